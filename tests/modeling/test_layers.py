@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.testing import assert_close
 
-from tests import plain
-from turntag.modeling.layers import BiLstm, linear
+from tests import plain, tiny
+from turntag.modeling import layers
+from turntag.modeling.attention import attend
+from turntag.modeling.layers import BiLstm, drop, linear
 from turntag.modeling.packing import blocks, pack
 from turntag.modeling.structure import Groups
 
@@ -42,7 +44,9 @@ def test_blocks_cover_every_sequence_in_order(lengths, budget):
 
 
 @pytest.mark.parametrize("sizes", [[1], [5, 1, 2, 9, 1, 3]])
-def test_sequences_that_share_a_row_get_the_plain_lstm_result_and_gradient(sizes):
+@pytest.mark.parametrize("steps", [2, 100])
+def test_sequences_that_share_a_row_get_the_plain_lstm_result_and_gradient(sizes, steps, monkeypatch):
+    monkeypatch.setattr(layers, "_STEPS", steps)
     torch.manual_seed(0)
     lstm, inputs = BiLstm(3, 8), (5 * torch.randn(sum(sizes), 3)).requires_grad_()
     packed = lstm(inputs, pack(np.array(sizes), "cpu", gap=1))
@@ -79,3 +83,32 @@ def test_large_products_equal_the_standard_ones(frozen, has_bias):
     ours, standard = linear(inputs, weight, bias), torch.nn.functional.linear(inputs, weight, bias)
     assert_close(ours, standard, atol=1e-4, rtol=1e-4)
     assert_close(*(torch.autograd.grad(result.sum(), leaves) for result in (ours, standard)), atol=1e-3, rtol=1e-4)
+
+
+@pytest.mark.parametrize("head", ["bcdcn", "darer"])
+def test_working_by_rows_changes_no_result_or_gradient(build, head, monkeypatch):
+    model = tiny.scramble(build(head))
+    batch = model.processor(tiny.dialogues(5))
+    whole = model(**batch)
+    monkeypatch.setattr(layers, "_ROWS", 3)
+    in_parts = model(**batch)
+    assert_close(in_parts.act_logits, whole.act_logits)
+    assert_close(*(torch.autograd.grad(output.loss, [*model.parameters()]) for output in (in_parts, whole)))
+
+
+@pytest.mark.parametrize("chance", [0.1, 0.5, 0.999])
+def test_dropout_drops_its_share_and_scales_the_rest(chance):
+    torch.manual_seed(0)
+    dropped = drop(torch.ones(101, 999), chance)
+    assert (dropped == 0).float().mean() == pytest.approx(chance, abs=0.005)
+    assert dropped.unique().tolist() == pytest.approx([0, 1 / (1 - chance)])
+
+
+def test_attention_in_training_is_the_standard_one_with_some_weights_dropped():
+    torch.manual_seed(0)
+    (query, key), value = torch.randn(2, 2, 3, 9, 9), torch.eye(9).expand(2, 3, 9, 9)  # These values show the weights.
+    mask = torch.zeros(2, 1, 9, 9).index_fill(-1, torch.tensor([4]), torch.finfo().min)
+    standard = torch.nn.functional.scaled_dot_product_attention(query, key, value, mask, scale=0.5).transpose(1, 2)
+    weights, _ = attend(torch.nn.Identity(), query, key, value, mask, dropout=0.25, scaling=0.5)
+    assert_close(weights, standard * (weights > 0) / 0.75)
+    assert (weights[standard > 0] == 0).float().mean() == pytest.approx(0.25, abs=0.07)

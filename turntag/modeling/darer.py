@@ -1,5 +1,6 @@
 """DARER: dual-task temporal relational reasoning (Xing and Tsang, Findings of ACL 2022). Equations are the slides'."""
 
+from functools import reduce
 from typing import Any
 
 import torch
@@ -49,13 +50,14 @@ class DarerHead(Head):
 
     def classify(self, states: Tensor, context: Tensor) -> dict[Task, Tensor]:
         """Equation 2. Each classifier reads its own task's state, plus the speaker graph's output."""
-        inputs = (states + context).unbind(1)
-        return {task: self.classifiers[task](rows) for task, rows in zip(self.tasks, inputs, strict=True)}
+        return {
+            task: self.classifiers[task](own + context) for task, own in zip(self.tasks, states.unbind(1), strict=True)
+        }
 
     def reason(self, states: Tensor, logits: dict[Task, Tensor], structure: Structure) -> Tensor:
         """One step, equations 4 to 6."""
-        for task in self.tasks if self.config.label_embeddings else ():
-            states = states + self.label_embeddings[task](logits[task])[:, None]
+        if self.config.label_embeddings:
+            states = states + reduce(torch.add, (self.label_embeddings[task](logits[task]) for task in logits))[:, None]
         if self.task_graph is not None:
             states = self.task_graph(states, structure)
         return states if self.task_lstms is None else self.read(self.task_lstms, states, structure)
@@ -64,8 +66,7 @@ class DarerHead(Head):
         context = self.projection(self.dropout(vectors))
         if self.speaker_graph is not None:
             context = self.speaker_graph(context, structure)
-        context = context[:, None].expand(-1, len(self.tasks), -1)
-        states = self.read(self.initial_lstms, context, structure)
+        states = self.read(self.initial_lstms, context[:, None].expand(-1, len(self.tasks), -1), structure)
         steps = [self.classify(states, context)]
         for _ in range(self.config.num_steps):
             states = self.reason(states, steps[-1], structure)

@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 
 from turntag.configuration import BiLstmConfig, TurntagConfig
-from turntag.modeling.layers import BiLstm, Dropout, speed_up
+from turntag.modeling.attention import ATTENTION
+from turntag.modeling.layers import BiLstm, Dropout, joined, speed_up
 from turntag.modeling.packing import blocks, pack, pad, ranges
 
 # Architectures in which an attention mask and restarted positions fully separate the sequences of a row.
@@ -63,7 +64,7 @@ class BiLstmEncoder(nn.Module):
             turns = (block.turn_ids - block.turn_ids[0])[:, None].expand_as(states)
             floor = states.new_full((len(block.sequence_lengths), states.shape[1]), -torch.inf)
             vectors.append(floor.scatter_reduce(0, turns, states, "amax"))
-        return torch.cat(vectors)
+        return joined(vectors)
 
 
 class TransformerEncoder(nn.Module):
@@ -78,6 +79,8 @@ class TransformerEncoder(nn.Module):
             self.backbone.pooler = None
         speed_up(self.backbone)
         self.packs = config.encoder_config.model_type in _PACKABLE
+        if self.packs and self.backbone.config._attn_implementation == "sdpa":
+            self.backbone.set_attn_implementation(ATTENTION)
         self.first_position = first_position(self.backbone)
         self.keywords = set(inspect.signature(self.backbone.forward).parameters)
 

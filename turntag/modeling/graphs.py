@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from transformers import initialization
 
 from turntag.configuration import DarerConfig
-from turntag.modeling.layers import Linear, linear
+from turntag.modeling.layers import Linear, by_rows, linear
 from turntag.modeling.structure import Structure
 
 
@@ -59,13 +59,19 @@ class SpeakerGraph(nn.Module):
 
     def forward(self, states: Tensor, structure: Structure) -> Tensor:
         everyone, same = structure.by_dialogue, structure.by_speaker
-        (all_earlier, all_later), (own_earlier, own_later) = everyone.sums(states), same.sums(states)
+        sums = *same.sums(states), *everyone.sums(states)
+        counts = torch.cat(
+            [same.earlier, same.later + 1, everyone.earlier - same.earlier, everyone.later - same.later], 1
+        )
+        return by_rows(self.update, states, structure.by_opener[:, None], counts, *sums)
+
+    def update(self, states: Tensor, by_opener: Tensor, counts: Tensor, *running: Tensor) -> Tensor:
+        own_earlier, own_later, all_earlier, all_later = running
         sums = [own_earlier, own_later + states, all_earlier - own_earlier, all_later - own_later]
-        counts = [same.earlier, same.later + 1, everyone.earlier - same.earlier, everyone.later - same.later]
         if not self.temporal:
-            sums, counts = ([parts[0] + parts[1], parts[2] + parts[3]] for parts in (sums, counts))
-        to_opener, to_other = self.relations(list(map(_mean, sums, counts))).unbind(1)
-        return self.root(states) + to_opener.where(structure.by_opener[:, None], to_other)
+            sums, counts = [sums[0] + sums[1], sums[2] + sums[3]], counts[:, ::2] + counts[:, 1::2]
+        to_opener, to_other = self.relations(list(map(_mean, sums, counts.split(1, dim=1)))).unbind(1)
+        return self.root(states) + to_opener.where(by_opener, to_other)
 
 
 class TaskGraph(nn.Module):
@@ -79,10 +85,13 @@ class TaskGraph(nn.Module):
 
     def forward(self, states: Tensor, structure: Structure) -> Tensor:
         """Map `[turns, tasks, size]` to the same."""
-        groups, nodes = structure.by_dialogue, states.flatten(1)
-        earlier, later = groups.sums(nodes)
+        groups = structure.by_dialogue
+        return by_rows(self.update, states, *groups.sums(states.flatten(1)), groups.earlier, groups.later)
+
+    def update(self, states: Tensor, earlier: Tensor, later: Tensor, num_earlier: Tensor, num_later: Tensor) -> Tensor:
+        nodes = states.flatten(1)
         if self.temporal:
-            means = [_mean(earlier, groups.earlier), nodes, _mean(later, groups.later)]
+            means = [_mean(earlier, num_earlier), nodes, _mean(later, num_later)]
         else:
-            means = [_mean(earlier + nodes + later, groups.earlier + 1 + groups.later)]
+            means = [_mean(earlier + nodes + later, num_earlier + 1 + num_later)]
         return self.root(states) + self.relations(means)

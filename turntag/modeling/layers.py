@@ -1,7 +1,7 @@
 """Standard layers, made fast for this kind of input."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
@@ -12,7 +12,8 @@ from torch.nn import functional
 from turntag.modeling.packing import Packing
 
 _ONEDNN_FROM = 2**22  # Multiplications. Below this, changing the tensor's layout costs more than it gains.
-_CUDNN_MAX_STEPS = 65535
+_STEPS = 2048  # An LSTM reads longer rows in pieces, whose work space stays in cache and within cuDNN's limit.
+_ROWS = 2048
 _SHUT = -1e4  # Shuts a gate exactly, and fits float16.
 
 
@@ -57,15 +58,27 @@ class Linear(nn.Linear):
         return linear(input, self.weight, self.bias)
 
 
-class Dropout(nn.Dropout):
-    """On a CPU, drawing the mask costs more than the layers around it. This gets four cells from a random number."""
+def drop(values: Tensor, chance: float) -> Tensor:
+    """Dropout on a CPU, where drawing the mask costs more than the layers around it: four cells from a number."""
+    noise = torch.empty(values.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None).view(torch.int16)
+    kept = noise[: values.numel()].view(values.shape).ge_(round(chance * (2**16 - 1)) - 2**15)
+    return (values * kept.to(torch.int8)).div_(1 - chance)  # Autograd keeps the mask, so it takes a byte a cell.
 
+
+class Dropout(nn.Dropout):
     def forward(self, input: Tensor) -> Tensor:
-        if not (self.training and input.is_cpu and 0 < self.p < 1):
-            return super().forward(input)
-        noise = torch.empty(input.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None).view(torch.int16)
-        kept = noise[: input.numel()].view(input.shape).to(input.dtype).ge_(self.p * 2**16 - 2**15)
-        return input * kept.div_(1 - self.p)
+        return drop(input, self.p) if self.training and input.is_cpu and 0 < self.p < 1 else super().forward(input)
+
+
+def joined(parts: list[Tensor]) -> Tensor:
+    return parts[0] if len(parts) == 1 else torch.cat(parts)
+
+
+def by_rows(function: Callable[..., Tensor], *tensors: Tensor) -> Tensor:
+    """Apply a function that treats each row alone to a few rows at a time, so that its work stays in cache."""
+    if len(tensors[0]) <= _ROWS or not tensors[0].is_cpu:
+        return function(*tensors)
+    return torch.cat(list(map(function, *(tensor.split(_ROWS) for tensor in tensors))))
 
 
 def speed_up(model: nn.Module) -> None:
@@ -94,17 +107,29 @@ class BiLstm(nn.LSTM):
         grid = grid.index_copy_(0, cells, functional.pad(inputs, (0, 1))).view(packing.width, packing.height, -1)
         weights = [getattr(self, name) for name in self._flat_weights_names]
         weights[::4] = [functional.pad(input_weight, (0, 1), value=_SHUT) for input_weight in weights[::4]]
-        zeros = inputs.new_zeros(2, packing.height, self.hidden_size)
-        with _exact_cudnn(packing.width) if inputs.is_cuda else nullcontext():
-            states, _, _ = torch.lstm(grid, (zeros, zeros), weights, True, 1, 0.0, torch.is_grad_enabled(), True, False)
+        with _exact_cudnn() if inputs.is_cuda else nullcontext():
+            if packing.width <= _STEPS:
+                states = self._read(grid, weights)
+            else:
+                states = torch.cat([self._read(grid, weights[:4]), self._read(grid.flip(0), weights[4:]).flip(0)], -1)
         return states.flatten(0, 1).index_select(0, cells)
+
+    def _read(self, grid: Tensor, weights: list[Tensor]) -> Tensor:
+        """The states of one direction, or of both if `weights` has those of both."""
+        directions, pieces = len(weights) // 4, []
+        state = [grid.new_zeros(directions, grid.shape[1], self.hidden_size)] * 2
+        for piece in grid.split(_STEPS):
+            output, *state = torch.lstm(
+                piece, state, weights, True, 1, 0, torch.is_grad_enabled(), directions > 1, False
+            )
+            pieces.append(output)
+        return joined(pieces)
 
 
 @contextmanager
-def _exact_cudnn(steps: int) -> Iterator[None]:
+def _exact_cudnn() -> Iterator[None]:
     """cuDNN without TF32, whose rounding depends on the batch, and without its advice on the layout of weights."""
     cudnn = torch.backends.cudnn
-    enabled = cudnn.enabled and steps <= _CUDNN_MAX_STEPS
-    with cudnn.flags(enabled=enabled, deterministic=cudnn.deterministic, allow_tf32=False), warnings.catch_warnings():
+    with cudnn.flags(cudnn.enabled, deterministic=cudnn.deterministic, allow_tf32=False), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "RNN module weights are not part of single contiguous chunk")
         yield
