@@ -65,7 +65,7 @@ def bcdcn(model, turns):
             [(math.cos if i % 2 else math.sin)(t / 10000 ** (2 * (i // 2) / size)) for i in range(size)]
             for t in range(len(turns))
         ]
-        states = states + torch.tensor(waves)
+        states = states + torch.tensor(waves) / math.sqrt(size)
     channels, kernels = dict.fromkeys(config.labels, states), defaultdict(list)
     for depth, layer in enumerate(head.layers):
         joined = torch.cat(list(channels.values()), dim=1)

@@ -1,6 +1,8 @@
 """BCDCN: bi-channel context-aware dynamic convolution (Li, Fei and Ji, COLING 2020). Equations are the paper's."""
 
-from typing import Any
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +11,7 @@ from transformers import initialization
 
 from turntag.configuration import BcdcnConfig
 from turntag.data.schema import Task
-from turntag.modeling.layers import Linear, linear
+from turntag.modeling.layers import Linear, by_rows, linear
 from turntag.modeling.losses import Target
 from turntag.modeling.structure import Structure
 from turntag.modeling.tagger import Estimate, Head, TaggerModel
@@ -48,7 +50,7 @@ class WindowLinear(nn.Module):
 
     def forward(self, states: Tensor, window: Window) -> Tensor:
         index, inside = window
-        terms = linear(states, self.weight).view(-1, len(self.bias))
+        terms = by_rows(partial(linear, weight=self.weight), states).view(-1, len(self.bias))
         return weighted_sum(terms, index * self.size + torch.arange(self.size, device=index.device), inside) + self.bias
 
 
@@ -94,7 +96,7 @@ class ConvLayer(nn.Module):
         if self.kind == "vanilla":
             return self.convolution(states, windows[self.kernel_size]).relu(), None
         kernels = self.kernels(states, windows)
-        return self.convolve(states, kernels, windows[self.kernel_size][0]).relu(), kernels
+        return by_rows(partial(self.convolve, states), kernels, windows[self.kernel_size][0]).relu(), kernels
 
 
 class Uncertainty(nn.Module):
@@ -130,7 +132,8 @@ class BcdcnHead(Head):
         windows = {size: structure.neighbours(size) for size in {*config.kernel_sizes, *config.context_windows}}
         states = self.projection(vectors)
         if config.position_embedding:
-            states = states + position_embedding(structure.positions, config.hidden_size).to(states.dtype)
+            positions = position_embedding(structure.positions, config.hidden_size)
+            states = states + config.position_scale * positions.to(states.dtype)
         channels = dict.fromkeys(self.tasks, states)
         kernels: dict[Task, list[Tensor]] = {task: [] for task in self.tasks}
         for depth, layer in enumerate(self.layers):
@@ -157,3 +160,10 @@ class BcdcnForDialogueTagging(TaggerModel):
 
     config: BcdcnConfig
     head_class = BcdcnHead
+
+    @classmethod
+    def from_bilstm(cls, dialogues: Iterable[Any], **settings: Any) -> Self:
+        """A BiLSTM's states are small, and whole sinusoids would drown them: weigh the two as Vaswani et al. do."""
+        model = super().from_bilstm(dialogues, **settings)
+        model.config.position_scale = settings.get("position_scale", model.config.hidden_size**-0.5)
+        return model
