@@ -73,6 +73,7 @@ def test_grouping_and_untidy_files(content, expected, save, said):
         ("timestamp", ["31/01/2024 23:00", "01/02/2024 08:00", "01/02/2024 10:00"]),
         ("timestamp", ["1/31/24 9:00 PM", "2/1/24 9:00 AM", "2/1/24 1:00 PM"]),
         ("date", ["30 Mar 2024 09:00", "1 Apr 2024 09:00", "2 Apr 2024 08:00"]),
+        ("date", ["Mar 9 2024 at 11:00 AM", "9 March 2024 12:30:00.5", "Mar 9 2024 1:00 PM"]),
     ],
 )
 def test_a_column_sets_the_order(column, keys, save, said):

@@ -3,12 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from datetime import datetime
-from functools import lru_cache, partial
+from functools import partial
 from itertools import accumulate, pairwise
-from math import isfinite
 
+from turntag.data.readers import times
 from turntag.data.readers.columns import Fields, quoted, remedy
 from turntag.data.readers.places import placed
 from turntag.data.readers.table import Table
@@ -18,13 +16,8 @@ from turntag.errors import InputError
 Keys = Sequence[float | None]
 
 _DAY = 86_400
-_EPOCH = datetime(1970, 1, 1)
-_LEAP_YEAR = datetime(2000, 1, 1)
-_CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):(\d\d(?:[.,]\d{1,9})?)")
-_TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):(\d\d)(?::(\d\d))?(?:\s?([ap])\.?m\.?)?", re.IGNORECASE)
 _TWELVE_HOURS = re.compile(r"(?:0?[1-9]|1[0-2])(?::\d\d){1,2}")
 _FIRST_HOURS = re.compile(r"0?[01]:\d\d:\d\d")
-_SHORT_DATE = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?:,? (.+))?")
 _REMEDY = "Write times as 2024-01-31 09:30, or keep the rows' order with --column order= (columns={'order': None})."
 
 
@@ -33,7 +26,7 @@ def in_order(table: Table, fields: Fields, groups: list[list[int]], keyed: bool)
 
     Turn numbers that repeat within a group only settle ties in time.
     """
-    if "number" in fields and (numbers := _all(_number, _cells(table, fields["number"][:1]))) and any(numbers):
+    if "number" in fields and (numbers := _all(times.number, _cells(table, fields["number"][:1]))) and any(numbers):
         if not keyed and _starts_again([number for number in numbers if number is not None]):
             name = quoted(table.names[fields["number"][0]])
             raise InputError(f"{name} starts again, but nothing tells the dialogues apart. {remedy('dialogue_id')}")
@@ -41,12 +34,14 @@ def in_order(table: Table, fields: Fields, groups: list[list[int]], keyed: bool)
         if all(len({numbers[row] for row in rows}) == len(rows) for rows in groups):
             return groups
     columns = fields.get("order") or fields.get("time", ())[:1]
-    if len(columns) > 1 and all(keys := [_all(_number, _cells(table, [column])) for column in columns]):
+    if len(columns) > 1 and all(keys := [_all(times.number, _cells(table, [column])) for column in columns]):
         for key in reversed(keys):
             groups = _sorted(groups, key or [], either_way=False)
         return groups
     cells = _cells(table, columns)
-    if "date" in fields and all(not cell or _TIME_OF_DAY.fullmatch(cell) or _CLOCK.fullmatch(cell) for cell in cells):
+    if "date" in fields and all(
+        not cell or times.TIME_OF_DAY.fullmatch(cell) or times.CLOCK.fullmatch(cell) for cell in cells
+    ):
         columns = (fields["date"][0], *columns)
         cells = _cells(table, columns)
     return _by_time(table, cells, groups) if any(cells) else groups
@@ -101,17 +96,17 @@ def _all(parse: Callable[[str], float], cells: list[str]) -> Keys | None:
 def _by_time(table: Table, cells: list[str], groups: list[list[int]]) -> list[list[int]]:
     # Beside `1:00:05`, `20:30` is minutes into a recording and not an evening.
     recording = len({cell.count(":") for cell in cells if cell}) > 1 and any(map(_FIRST_HOURS.fullmatch, cells))
-    if not recording and (keys := _all(_time_of_day, cells)):
+    if not recording and (keys := _all(times.time_of_day, cells)):
         period = _DAY // 2 if all(map(_TWELVE_HOURS.fullmatch, filter(None, cells))) else _DAY
         return _sorted(groups, _round_the_clock(groups, keys, period))
-    for parse in (_number, _iso, _clock):
+    for parse in (times.number, times.iso, times.clock):
         if keys := _all(parse, cells):
             return _sorted(groups, keys)
-    readings = [_all(partial(_date, day_first=day_first), cells) for day_first in (False, True)]
+    readings = [_all(partial(times.date, day_first=day_first), cells) for day_first in (False, True)]
     orders = [_sorted(groups, keys) for keys in readings if keys]
     if not orders:
         # Blame the cell that stops the reading which gets furthest.
-        parsers = (_number, _clock, partial(_date, day_first=False), partial(_date, day_first=True))
+        parsers = (times.number, times.clock, partial(times.date, day_first=False), partial(times.date, day_first=True))
         row = max(next(row for row, cell in enumerate(cells) if not _all(parse, [cell])) for parse in parsers)
         raise placed(table.place(row), f"Cannot order the turns by {quoted(cells[row])}. {_REMEDY}")
     for ours, theirs in zip(orders[0], orders[-1], strict=True):
@@ -139,8 +134,8 @@ def _round_the_clock(groups: list[list[int]], keys: Keys, period: int) -> Keys:
     """A step from 23:59 to 00:01 is two minutes forward, as is one from 12:59 to 1:01 on a twelve-hour clock."""
     moved = list(keys)
     for rows in groups:
-        times = {row: key for row in rows if (key := keys[row]) is not None}
-        for row, time in zip(times, accumulate(times.values(), partial(_nearest, period)), strict=True):
+        known = {row: key for row in rows if (key := keys[row]) is not None}
+        for row, time in zip(known, accumulate(known.values(), partial(_nearest, period)), strict=True):
             moved[row] = time
     return moved
 
@@ -149,57 +144,3 @@ def _nearest(period: int, above: float, time: float) -> float:
     """The time on the day that puts it within two hours of the row above, or else on that row's day."""
     nearest = time + round((above - time) / period) * period
     return nearest if abs(nearest - above) < _DAY / 12 else time + above // _DAY * _DAY
-
-
-def _number(cell: str) -> float:
-    if not isfinite(number := float(cell.replace(",", "."))):
-        raise ValueError(cell)
-    return int(cell) if cell.isdecimal() else number
-
-
-def _iso(cell: str) -> float:
-    return _seconds(datetime.fromisoformat(cell))
-
-
-def _seconds(moment: datetime) -> float:
-    return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
-
-
-def _clock(cell: str) -> float:
-    """Seconds into a recording: `1:02:03.5` or `02:03`."""
-    if not (match := _CLOCK.fullmatch(cell)):
-        raise ValueError(cell)
-    return int(match[1] or 0) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))
-
-
-def _time_of_day(cell: str) -> float:
-    """Seconds since midnight: `21:30`, `21:30:15` or `9:30 PM`."""
-    if not (match := _TIME_OF_DAY.fullmatch(cell)):
-        raise ValueError(cell)
-    hour = int(match[1]) % 12 + 12 * (match[4] in "pP") if match[4] else int(match[1])
-    return hour * 3600 + int(match[2]) * 60 + int(match[3] or 0)
-
-
-def _date(cell: str, day_first: bool) -> float:
-    """Seconds since 1970. The usual spellings are spared dateutil, which is fifty times slower."""
-    if match := _SHORT_DATE.fullmatch(cell):
-        day, month = (match[1], match[2]) if day_first else (match[2], match[1])
-        midnight = datetime(int(match[3]) + 2000 * (len(match[3]) == 2), int(month), int(day))
-        with suppress(ValueError):
-            return _seconds(midnight) + _time_of_day(match[4] or "0:00")
-        cell = f"{midnight.date()} {match[4]}"
-    with suppress(ValueError):
-        return _iso(cell)
-    return _spelled(cell)
-
-
-@lru_cache(maxsize=1 << 17)
-def _spelled(cell: str) -> float:
-    from dateutil.parser import parse
-
-    if len(cell) > 100:
-        raise ValueError(cell)
-    try:
-        return _seconds(parse(cell, default=_LEAP_YEAR, tzinfos=lambda name, offset: offset))
-    except ArithmeticError as error:
-        raise ValueError(cell) from error
