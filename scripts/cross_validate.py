@@ -10,8 +10,7 @@ import argparse
 from tempfile import TemporaryDirectory
 
 from turntag import DialogueTaggingPipeline
-from turntag.cli.options import with_gold
-from turntag.evaluation import score_tagged
+from turntag.evaluation import score_tagged, with_gold
 from turntag.training import Recipe, labels_of
 from turntag.training.run import build_trainer, load_splits, training_arguments
 from turntag.training.splits import related_groups

@@ -23,9 +23,8 @@ import yaml
 from scipy.stats import ttest_ind
 
 import turntag
-from turntag.cli.options import with_gold
 from turntag.data import read_dialogues
-from turntag.evaluation import score_tagged
+from turntag.evaluation import score_tagged, with_gold
 from turntag.training import Recipe, run_recipe
 
 ROOT = Path(__file__).parents[1]

@@ -10,6 +10,7 @@ from transformers import TrainerCallback, TrainingArguments
 import turntag
 from tests import tiny
 from turntag import DialogueTrainer, DialogueTrainingArguments, InputError
+from turntag.modeling.lora import adapters
 from turntag.training.calibration import fit_temperature
 from turntag.training.splits import hold_out
 
@@ -42,9 +43,9 @@ def test_every_encoder_trains_under_every_head(build, trainer, head, encoder):
         trainer(model, DATA[:8], DATA[:8], learning_rate=1e-3),
         copy.deepcopy(model.get_input_embeddings().weight),
     )
-    loss = run.evaluate()["eval_loss"]
+    loss = run.evaluate(run.train_dataset)["eval_loss"]
     run.train()
-    assert run.evaluate()["eval_loss"] < loss
+    assert run.evaluate(run.train_dataset)["eval_loss"] < loss
     assert not torch.equal(before, model.get_input_embeddings().weight)
 
 
@@ -139,7 +140,7 @@ def test_activation_checkpointing_changes_no_weight(build, trainer, settings):
     models = [build("darer", "bert") for _ in range(2)]
     for model, checkpointing in zip(models, (False, True), strict=True):
         trainer(model, overwrite=True, activation_checkpointing=checkpointing, **settings).train()
-    assert models[1].encoder.backbone.is_gradient_checkpointing
+    assert models[1].encoder.backbone.is_activation_checkpointing
     assert_close(models[0].state_dict(), models[1].state_dict())
 
 
@@ -147,9 +148,9 @@ def test_activation_checkpointing_changes_no_weight(build, trainer, settings):
 @pytest.mark.parametrize("head", ["bcdcn", "darer"])
 def test_bf16_trains_and_keeps_float32_weights(build, trainer, head, encoder):
     run = trainer(build(head, encoder), bf16=True, use_cpu=True, learning_rate=1e-3)
-    loss = run.evaluate()["eval_loss"]
+    loss = run.evaluate(run.train_dataset)["eval_loss"]
     run.train()
-    assert run.evaluate()["eval_loss"] < loss
+    assert run.evaluate(run.train_dataset)["eval_loss"] < loss
     assert run.model.dtype == torch.float32
 
 
@@ -232,6 +233,7 @@ def test_more_metrics_and_several_development_sets_work(build, tmp_path):
 
 def test_adapters_and_frozen_layers_last_only_for_their_run(build, trainer, tmp_path):
     run = trainer(build("linear", "bert"), lora_rank=2, freeze_layers=1)
+    assert {name.split(".")[4] for name in adapters(run.model)} == {"1"}
     run.model.save_pretrained(tmp_path / "early")
     assert turntag.load(tmp_path / "early")(["tea"])
     run.train()

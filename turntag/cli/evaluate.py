@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from turntag.cli.options import add_tagging, load_tagger, reading, tag, with_gold
+from turntag.cli.options import add_tagging, load_tagger, reading, tag
 from turntag.configuration.validation import require
 from turntag.data import Dialogue, label_counts, printable, read_dialogues, shared_dialogues
-from turntag.evaluation import PROTOCOLS, score_tagged
+from turntag.evaluation import PROTOCOLS, score_tagged, with_gold
 from turntag.inference.sharding import is_first_process
 
 

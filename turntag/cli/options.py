@@ -81,10 +81,3 @@ def tag(
         for dialogue, turns in tag_in_shards(tagger, dialogues, context=args.context, **options):
             progress.update(len(turns))
             yield dialogue, turns
-
-
-def with_gold(dialogue: Dialogue, tagged: list[dict[str, Any]]) -> dict[str, Any]:
-    """A tagged dialogue as the metrics and the report take it."""
-    pairs = zip(tagged, dialogue["turns"], strict=True)
-    turns = [turn | {"gold_act": gold["act"], "gold_sentiment": gold["sentiment"]} for turn, gold in pairs]
-    return {"id": dialogue.get("id"), "turns": turns}

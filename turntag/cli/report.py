@@ -4,9 +4,10 @@ import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from turntag.cli.options import add_tagging, load_tagger, read_ahead, tag, with_gold
+from turntag.cli.options import add_tagging, load_tagger, read_ahead, tag
 from turntag.configuration.validation import require
 from turntag.data import check_output, check_path, whole_file, write_rows
+from turntag.evaluation import with_gold
 from turntag.reporting import render_report, summarize_dialogues, summarize_speakers
 
 logger = logging.getLogger("turntag")

@@ -9,6 +9,8 @@ from turntag.errors import InputError
 Task = Literal["act", "sentiment"]
 TASKS: tuple[Task, ...] = ("act", "sentiment")
 
+IGNORED = -100  # The index of no label, as in PyTorch.
+
 MAX_TURNS = 1_000_000
 MAX_CHARACTERS = 4_000_000
 
@@ -134,6 +136,17 @@ def as_turns(dialogue: Iterable[Any] | Mapping[str, Any]) -> list[Turn]:
         except InputError as error:
             raise InputError(f"Turn {number}: {error}") from None
     return turns
+
+
+def speaker_key(speaker: str | None, position: int) -> str | int:
+    """What tells speakers apart. Turns that name none alternate between two."""
+    return position % 2 if speaker is None else speaker
+
+
+def number_speakers(keys: Iterable[str | int]) -> list[int]:
+    """Number speakers in the order in which they first speak, so that their names do not matter."""
+    numbers: dict[str | int, int] = {}
+    return [numbers.setdefault(key, len(numbers)) for key in keys]
 
 
 def check_length(turns: int) -> None:

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 from turntag.evaluation.calibration import calibration_error
 from turntag.evaluation.scores import PROTOCOLS, score_task
-from turntag.evaluation.tagged import score_tagged
+from turntag.evaluation.tagged import score_tagged, with_gold
 
 if TYPE_CHECKING:
     from turntag.evaluation.metric import DialogueTaggingMetric
 
-__all__ = ["PROTOCOLS", "DialogueTaggingMetric", "calibration_error", "score_tagged", "score_task"]
+__all__ = ["PROTOCOLS", "DialogueTaggingMetric", "calibration_error", "score_tagged", "score_task", "with_gold"]
 
 
 def __getattr__(name: str) -> Any:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from turntag.data.schema import IGNORED
 from turntag.errors import InputError
 
 PROTOCOLS = ("macro", "mastodon")
-UNLABELLED = -100
 
 
 def score_task(
@@ -72,9 +72,9 @@ def _confusion(gold: NDArray, predicted: NDArray, classes: int) -> NDArray:
     """Count labelled turns into a `[gold class, predicted class]` matrix."""
     if gold.shape != predicted.shape:
         raise InputError(f"Gold labels have shape {gold.shape} and predictions {predicted.shape}. They must match.")
-    pairs = np.stack([gold.ravel(), predicted.ravel()])[:, gold.ravel() != UNLABELLED]
+    pairs = np.stack([gold.ravel(), predicted.ravel()])[:, gold.ravel() != IGNORED]
     if pairs.size and (pairs.dtype.kind not in "iu" or pairs.min() < 0 or pairs.max() >= classes):
-        raise InputError(f"Labels must be integers from 0 to {classes - 1}, or {UNLABELLED} for no gold label.")
+        raise InputError(f"Labels must be integers from 0 to {classes - 1}, or {IGNORED} for no gold label.")
     rows, columns = pairs.astype(np.int64)
     return np.bincount(rows * classes + columns, minlength=classes**2).reshape(classes, classes)
 

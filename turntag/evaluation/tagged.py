@@ -5,12 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from turntag.data.schema import TASKS
+from turntag.data.schema import IGNORED, TASKS, Dialogue
 from turntag.errors import InputError
 from turntag.evaluation.calibration import calibration_error
-from turntag.evaluation.scores import UNLABELLED, check_protocol, score_task
+from turntag.evaluation.scores import check_protocol, score_task
 
 TaggedTurn = Mapping[str, Any]
+
+
+def with_gold(dialogue: Dialogue, tagged: list[dict[str, Any]]) -> dict[str, Any]:
+    """A tagged dialogue as the metrics and the report take it."""
+    pairs = zip(tagged, dialogue["turns"], strict=True)
+    turns = [turn | {"gold_act": gold["act"], "gold_sentiment": gold["sentiment"]} for turn, gold in pairs]
+    return {"id": dialogue.get("id"), "turns": turns}
 
 
 def tagged_dialogues(dialogues: Iterable[Any]) -> list[tuple[str, Sequence[TaggedTurn]]]:
@@ -62,7 +69,7 @@ def score_words(gold: Sequence[str | None], predicted: Sequence[str], task: str,
         names = {label.lower() for label in labels}
         if names <= {"negative", "neutral", "positive"}:
             labels = sorted([*labels, *({"negative", "positive"} - names)])
-    index: dict[str | None, int] = {None: UNLABELLED, **{label: number for number, label in enumerate(labels)}}
+    index: dict[str | None, int] = {None: IGNORED, **{label: number for number, label in enumerate(labels)}}
     return score_task([index[label] for label in gold], [index[label] for label in predicted], labels, task, protocol)
 
 

@@ -1,6 +1,6 @@
 """Finding the turns that are not in a model's language."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pycld2
 import regex
@@ -25,7 +25,9 @@ def _detect(text: str, expected: str) -> str:
     return code if sure and code not in _MISTAKEN and not code.startswith(("xx", "zz")) else expected
 
 
-def foreign_turns(texts: Sequence[str], language: str) -> list[bool]:
-    """Whether each turn of a dialogue is in another language. A turn too short to tell goes with its dialogue."""
-    prevailing = _detect(" ".join(texts), language)
+def foreign_turns(texts: Sequence[str], dialogue: Iterable[str], language: str | None) -> list[bool]:
+    """Whether each of `texts` is in another language. One that is too short to tell goes with its `dialogue`."""
+    if language is None:
+        return [False] * len(texts)
+    prevailing = _detect(" ".join(dialogue), language)
     return [_detect(text, prevailing) != language for text in texts]

@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from turntag.data.schema import as_turns
+from turntag.data.schema import as_turns, number_speakers, speaker_key
+from turntag.inference.language import foreign_turns
 from turntag.inference.past import HISTORY, encode, past_logits
-from turntag.processing.processor import EncodedDialogue, number_speakers, speaker_key
+from turntag.processing import EncodedDialogue
 
 if TYPE_CHECKING:
     from turntag.inference.pipeline import DialogueTaggingPipeline
@@ -45,5 +46,6 @@ class Conversation:
         last = np.array([len(ids) - 1])
         known: Tensor | None = None if vector is None else torch.cat(vectors)
         logits = past_logits(model, EncodedDialogue(ids, number_speakers(speakers), {}), known, last, last)
-        outputs = {"logits": logits, "dialogues": [[turn]], "foreign": self.tagger.foreign(texts)[-1:]}
+        foreign = foreign_turns(texts[-1:], texts, model.config.language)
+        outputs = {"logits": logits, "dialogues": [[turn]], "foreign": foreign}
         return self.tagger.postprocess(outputs, self.probabilities)[0][0] | {"turn": self.turns - 1}

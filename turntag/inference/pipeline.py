@@ -1,7 +1,7 @@
 """The `dialogue-tagging` pipeline."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from os import PathLike
 from typing import Any
@@ -108,19 +108,15 @@ class DialogueTaggingPipeline(Pipeline):
         writing = {"probabilities": options.pop("probabilities")} if "probabilities" in options else {}
         return options, {}, writing
 
-    def foreign(self, texts: Sequence[str]) -> list[bool]:
-        """Which of a dialogue's turns are in a language that the model does not know."""
-        language = self.model.config.language
-        return foreign_turns(texts, language) if language else [False] * len(texts)
-
     def preprocess(self, dialogues: list[list[Turn]], context: str = "full") -> dict[str, Any]:  # type: ignore[override]
-        foreign = []
+        foreign, language = [], self.model.config.language
         for turns in dialogues:
             texts = [turn["text"] for turn in turns]
             if context == "full":
-                foreign += self.foreign(texts)
+                foreign += foreign_turns(texts, texts, language)
             else:
-                foreign += [self.foreign(texts[max(0, end - HISTORY) : end])[-1] for end in range(1, len(texts) + 1)]
+                for end, text in enumerate(texts, 1):
+                    foreign += foreign_turns([text], texts[max(0, end - HISTORY) : end], language)
         encoded = self.model.processor.encode(dialogues, labels=False)
         return {"dialogues": dialogues, "encoded": encoded, "foreign": foreign, "context": context}
 
@@ -133,8 +129,8 @@ class DialogueTaggingPipeline(Pipeline):
             vectors = encode(model, encoded) if model.config.layout == "utterance" else None
             return inputs | {"logits": past_logits(model, turns, vectors, np.arange(len(positions)), positions)}
         batch = self._ensure_tensor_on_device(model.processor.collate(encoded), model.device)
-        outputs, structure = model(**batch), Structure(batch["speaker_ids"])
-        return inputs | {"logits": {task: structure.flatten(outputs[f"{task}_logits"]) for task in model.config.labels}}
+        estimates = model.estimate(model.encode(**batch), Structure(batch["speaker_ids"]))
+        return inputs | {"logits": {task: model.logits(task, estimates) for task in estimates}}
 
     def postprocess(self, outputs: dict[str, Any], probabilities: bool = False) -> list[list[TaggedTurn]]:  # type: ignore[override]
         rows: list[TaggedTurn] = [

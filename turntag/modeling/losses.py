@@ -5,7 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from turntag.processing import IGNORED, ONE_OF
+from turntag.data.schema import IGNORED
+from turntag.processing import ONE_OF
 
 
 class Target(NamedTuple):

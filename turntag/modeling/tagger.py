@@ -14,7 +14,7 @@ from transformers.utils import ModelOutput
 
 from turntag.configuration import BiLstmConfig, TaggerConfig
 from turntag.configuration.validation import require
-from turntag.data.schema import TASKS, Task, as_turns
+from turntag.data.schema import IGNORED, TASKS, Task, as_turns
 from turntag.modeling.base import TurntagModel
 from turntag.modeling.layers import Dropout, Linear
 from turntag.modeling.lora import merged_state
@@ -22,7 +22,6 @@ from turntag.modeling.losses import Target
 from turntag.modeling.pretrained import load_tokenizer
 from turntag.modeling.structure import Structure
 from turntag.modeling.word_vectors import load_word_vectors
-from turntag.processing import IGNORED
 from turntag.processing.normalization import normalize as normalized
 from turntag.processing.vocabulary import word_tokenizer
 

@@ -1,5 +1,5 @@
 """Dialogues to tensors."""
 
-from turntag.processing.processor import IGNORED, ONE_OF, DialogueProcessor, EncodedDialogue
+from turntag.processing.processor import ONE_OF, DialogueProcessor, EncodedDialogue
 
-__all__ = ["IGNORED", "ONE_OF", "DialogueProcessor", "EncodedDialogue"]
+__all__ = ["ONE_OF", "DialogueProcessor", "EncodedDialogue"]

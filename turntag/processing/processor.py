@@ -10,13 +10,12 @@ import torch
 from transformers import BatchFeature, ProcessorMixin
 
 from turntag.configuration import Layout
-from turntag.data.schema import TASKS, Task, Turn
+from turntag.data.schema import IGNORED, TASKS, Task, Turn, number_speakers, speaker_key
 from turntag.errors import InputError
 from turntag.processing.inputs import as_dialogues
 from turntag.processing.normalization import normalize
 from turntag.processing.windows import overlapping_windows
 
-IGNORED = -100
 ONE_OF = -1
 
 
@@ -26,17 +25,6 @@ class EncodedDialogue(NamedTuple):
     tokens: list[list[int]]
     speakers: list[int]
     labels: dict[Task, list[tuple[int, ...]]]
-
-
-def speaker_key(speaker: str | None, position: int) -> str | int:
-    """What tells speakers apart. Turns that name none alternate between two."""
-    return position % 2 if speaker is None else speaker
-
-
-def number_speakers(keys: Iterable[str | int]) -> list[int]:
-    """Number speakers in the order in which they first speak, so that their names do not matter."""
-    numbers: dict[str | int, int] = {}
-    return [numbers.setdefault(key, len(numbers)) for key in keys]
 
 
 class DialogueProcessor(ProcessorMixin):

@@ -9,8 +9,8 @@ from typing import Any
 
 from turntag.data.schema import Task
 from turntag.evaluation.tagged import TaggedTurn, score_tagged
-from turntag.reporting.summaries import Collection, count_labels, speaker_name
-from turntag.reporting.tone import OUTCOMES, seats, tones
+from turntag.reporting.summaries import Collection, count_labels
+from turntag.reporting.tone import OUTCOMES, seats, speaker_name, tones
 
 COMMONEST_LABELS = 3
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from turntag.data.schema import TASKS
 from turntag.evaluation.tagged import TaggedTurn, tagged_dialogues
-from turntag.reporting.tone import Course, Polarity, balance, course, seats
+from turntag.reporting.tone import Course, Polarity, balance, course, seats, speaker_name
 
 
 class RankedDialogue(NamedTuple):
@@ -105,8 +105,3 @@ def summarize_speakers(dialogues: Iterable[Any], polarity: Polarity | None = Non
 def count_labels(turns: Sequence[TaggedTurn], task: str) -> Counter[str]:
     """How often each of a task's labels was predicted."""
     return Counter(turn[task] for turn in turns if turn.get(task) is not None)
-
-
-def speaker_name(turn: TaggedTurn) -> str | None:
-    """A turn's speaker as text, since a table may number its speakers."""
-    return None if turn.get("speaker") is None else str(turn["speaker"])

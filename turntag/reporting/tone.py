@@ -4,8 +4,9 @@ A turn's *tone* is its sentiment's polarity (+1, -1 or 0) times the model's scor
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from turntag.data.schema import number_speakers, speaker_key
 from turntag.evaluation.tagged import TaggedTurn
 
 Polarity = Mapping[str, int]
@@ -35,13 +36,14 @@ def tones(turns: Sequence[TaggedTurn], polarity: Polarity) -> list[float]:
     ]
 
 
+def speaker_name(turn: TaggedTurn) -> str | None:
+    """A turn's speaker as text, since a table may number its speakers."""
+    return None if turn.get("speaker") is None else str(turn["speaker"])
+
+
 def seats(turns: Sequence[TaggedTurn]) -> list[int]:
-    """Number each turn's speaker in order of appearance. Turns without a speaker alternate between two."""
-    numbers: dict[Any, int] = {}
-    return [
-        numbers.setdefault(position % 2 if turn.get("speaker") is None else str(turn["speaker"]), len(numbers))
-        for position, turn in enumerate(turns)
-    ]
+    """Each turn's speaker by number, as a model counts them."""
+    return number_speakers(speaker_key(speaker_name(turn), position) for position, turn in enumerate(turns))
 
 
 def course(turns: Sequence[TaggedTurn], polarity: Polarity) -> Course:

@@ -21,25 +21,31 @@ def _depth(name: str, layers: int) -> int:
     return 0 if "embed" in name else layers + 1
 
 
+def _add_adapters(backbone: Any, rank: int, above: int) -> None:
+    from peft import LoraConfig, inject_adapter_in_model
+
+    layers = backbone.config.num_hidden_layers
+    linears = [name for name, module in backbone.named_modules() if isinstance(module, nn.Linear)]
+    targets = [name for name in linears if _depth(f".{name}", layers) > above]
+    require(targets, "LoRA needs a layer that freeze_layers leaves free.")
+    inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets), backbone)
+    del backbone.peft_config  # Or transformers would take the encoder for a PEFT model, and save only adapters.
+    for layer in adapters(backbone).values():
+        layer.cast_input_dtype_enabled = False  # Mixed precision would only cast each input back again.
+    for name, weight in backbone.named_parameters():
+        weight.requires_grad |= "token_type" in name  # DiaBERT's segments mean something new.
+
+
 def choose_trainable(model: TaggerModel, args: DialogueTrainingArguments) -> None:
     """Add LoRA adapters and freeze layers as `args` say, and settle the learning rates that they leave open."""
     encoder, pretrained = model.encoder, isinstance(model.encoder, TransformerEncoder)
     layers = model.config.encoder_config.num_hidden_layers if pretrained else 0
     require(pretrained or not args.activation_checkpointing, "activation_checkpointing needs a transformer encoder.")
+    require(0 <= (args.freeze_layers or 0) <= layers, f"freeze_layers must be from 0 to {layers} for this encoder.")
     if args.lora_rank is not None and not adapters(model):
-        from peft import LoraConfig, inject_adapter_in_model
-
         require(pretrained and args.lora_rank > 0, "LoRA needs a transformer encoder and a positive lora_rank.")
-        backbone: Any = encoder.backbone
-        targets = [name for name, module in backbone.named_modules() if isinstance(module, nn.Linear)]
-        inject_adapter_in_model(
-            LoraConfig(r=args.lora_rank, lora_alpha=2 * args.lora_rank, target_modules=targets), backbone
-        )
-        del backbone.peft_config  # Or transformers would take the encoder for a PEFT model, and save only adapters.
-        for name, weight in backbone.named_parameters():
-            weight.requires_grad |= "token_type" in name  # DiaBERT's segments mean something new.
+        _add_adapters(encoder.backbone, args.lora_rank, above=args.freeze_layers or 0)
     if args.freeze_layers is not None:
-        require(0 <= args.freeze_layers <= layers, f"freeze_layers must be from 0 to {layers} for this encoder.")
         for name, weight in encoder.named_parameters():
             weight.requires_grad &= _depth(name, layers) > args.freeze_layers
     if args.learning_rate is None:

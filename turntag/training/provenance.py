@@ -18,12 +18,8 @@ _SETTINGS = (
     *("weight_decay", "per_device_train_batch_size", "gradient_accumulation_steps", "world_size", "max_grad_norm"),
     *("freeze_layers", "lora_rank", "prior_correction", "early_stopping_patience", "bf16", "fp16", "seed"),
 )
-_MAY_CHANGE = {"num_train_epochs", "early_stopping_patience"} | {
-    "architectures",
-    "dtype",
-    "encoder_config",
-    "transformers_version",
-}  # Saving rewrites these.
+_REWRITTEN_BY_SAVING = {"architectures", "dtype", "encoder_config", "transformers_version"}
+_MAY_CHANGE = {"num_train_epochs", "early_stopping_patience", *_REWRITTEN_BY_SAVING}
 
 
 def record_run(
@@ -41,10 +37,11 @@ def record_run(
     provenance["data"] = list(data_names)
 
 
-def record_results(config: TaggerConfig, split: str, protocol: str, scores: dict[Any, dict], data: str = "") -> None:
+def record_results(config: TaggerConfig, protocol: str, scores: dict[Any, dict]) -> None:
+    """Note the scores on the development split."""
     kept = {task: {name: values[name] for name in ("f1", "accuracy", "turns")} for task, values in scores.items()}
-    data = data or "+".join(config.provenance["data"])
-    config.provenance["results"].append({"data": data, "split": split, "protocol": protocol, "scores": kept})
+    data = "+".join(config.provenance["data"])
+    config.provenance["results"].append({"data": data, "split": "development", "protocol": protocol, "scores": kept})
 
 
 def check_same_run(checkpoint: Path, config: TaggerConfig) -> None:

@@ -12,10 +12,11 @@ from transformers.trainer_utils import TrainOutput
 
 from turntag.configuration.validation import check_names, require
 from turntag.data import TASKS, Task, label_counts
+from turntag.data.schema import IGNORED
 from turntag.evaluation import score_task
 from turntag.modeling import TaggerModel
 from turntag.modeling.lora import adapters, merge_adapters
-from turntag.processing import IGNORED, DialogueProcessor
+from turntag.processing import DialogueProcessor
 from turntag.processing.normalization import is_corpus_spelling
 from turntag.sharing.hub import push_folder
 from turntag.training.arguments import DialogueTrainingArguments
@@ -29,6 +30,35 @@ from turntag.training.splits import as_list, hold_out
 
 _UNMERGED = "unmerged.safetensors"
 _METRICS = ("f1", "precision", "recall", "accuracy", "turns")
+
+
+def _for_model(given: TrainingArguments, model: TaggerModel) -> DialogueTrainingArguments:
+    """A copy of the arguments, with what batches of dialogues need."""
+    args = DialogueTrainingArguments.from_any(given)
+    args.remove_unused_columns = False
+    args.label_names = [f"{task}_labels" for task in model.config.labels]
+    args.average_tokens_across_devices = True
+    args._n_gpu = min(args.n_gpu, 1)  # DataParallel cannot split these batches. Several GPUs take a launcher.
+    require(
+        args.train_sampling_strategy in ("random", "sequential"),
+        'Batches have no padding to save: leave train_sampling_strategy at "random".',
+    )
+    return args
+
+
+def _attach_processor(model: TaggerModel, processor: Any) -> DialogueProcessor:
+    require(
+        isinstance(processor, DialogueProcessor),
+        "Training needs a DialogueProcessor. from_encoder, from_bilstm and from_pretrained give a model one.",
+    )
+    model.processor = processor
+    processor.act_labels, processor.sentiment_labels = model.config.act_labels, model.config.sentiment_labels
+    return processor
+
+
+def _check_metric(metric: str, model: TaggerModel) -> None:
+    known = ["f1", "loss", *(f"{task}_{name}" for task in model.config.labels for name in _METRICS)]
+    check_names([metric.removeprefix("eval_")], known, "metric_for_best_model")
 
 
 class DialogueTrainer(ResumableTrainer):
@@ -56,22 +86,8 @@ class DialogueTrainer(ResumableTrainer):
         data_names: Sequence[str] = (PRIVATE_DATA,),
         **kwargs: Any,
     ) -> None:
-        args = DialogueTrainingArguments.from_any(args or DialogueTrainingArguments())
-        args.remove_unused_columns = False
-        args.label_names = [f"{task}_labels" for task in model.config.labels]
-        args.average_tokens_across_devices = True
-        args._n_gpu = min(args.n_gpu, 1)  # DataParallel cannot split these batches. Several GPUs take a launcher.
-        require(
-            args.train_sampling_strategy in ("random", "sequential"),
-            'Batches have no padding to save: leave train_sampling_strategy at "random".',
-        )
-        processor = processing_class or model.processor
-        require(
-            isinstance(processor, DialogueProcessor),
-            "Training needs a DialogueProcessor. from_encoder, from_bilstm and from_pretrained give a model one.",
-        )
-        model.processor = processor
-        processor.act_labels, processor.sentiment_labels = model.config.act_labels, model.config.sentiment_labels
+        args = _for_model(args or DialogueTrainingArguments(), model)
+        processor = _attach_processor(model, processing_class or model.processor)
         self._data_names, self._more_metrics = data_names, compute_metrics
         self._encoded: dict[int, tuple[Any, list]] = {}  # Holding the dataset keeps its id from being reused.
         self._own_folders: set[Path] = set()
@@ -89,8 +105,7 @@ class DialogueTrainer(ResumableTrainer):
         if isinstance(eval_dataset, dict) and args.metric_for_best_model == "f1":
             args.metric_for_best_model = f"{next(iter(eval_dataset))}_f1"
         elif not isinstance(eval_dataset, dict) and args.metric_for_best_model and not compute_metrics:
-            known = ["f1", "loss", *(f"{task}_{name}" for task in model.config.labels for name in _METRICS)]
-            check_names([args.metric_for_best_model.removeprefix("eval_")], known, "metric_for_best_model")
+            _check_metric(args.metric_for_best_model, model)
         kwargs = {"compute_metrics": self._metrics, "data_collator": processor.collate} | kwargs
         super().__init__(model, args, train_dataset=train_dataset, eval_dataset=eval_dataset, **kwargs)
         self.add_callback(EarlyStopping)
@@ -116,7 +131,7 @@ class DialogueTrainer(ResumableTrainer):
             for task, (logits, gold) in outputs.items():
                 if self.args.calibrate and (gold >= 0).any():
                     self.model.config.temperatures[task] = fit_temperature(logits, gold)
-            record_results(self.model.config, "development", self.args.protocol, self._scores(outputs))
+            record_results(self.model.config, self.args.protocol, self._scores(outputs))
         return output
 
     def _development_sets(self) -> list[Any]:
