@@ -1,6 +1,7 @@
 import inspect
 
 import pytest
+import torch
 import yaml
 
 from tests import tiny
@@ -8,6 +9,7 @@ from tests.launch import ROOT
 from turntag import InputError
 from turntag.modeling import HEADS, TaggerModel
 from turntag.training import Recipe
+from turntag.training.averaging import average_models
 from turntag.training.mixture import Source
 from turntag.training.recipe import recipe_names
 from turntag.training.run import load_splits, training_arguments
@@ -100,3 +102,25 @@ def test_development_dialogues_are_held_out_before_augmenting(tmp_path):
 )
 def test_a_card_names_public_data_and_no_path(name, public):
     assert Source(name).public_name == public
+
+
+def test_models_are_averaged_with_the_terms_of_all_their_data(build, tmp_path):
+    models = {name: tiny.scramble(build()) for name in ("mastodon", "dailydialog", "meld")}
+    for scale, (name, model) in enumerate(models.items(), 1):
+        model.config.provenance["data"] = [name]
+        model.head.classifiers["act"].weight.data *= scale**2
+        model.save_pretrained(tmp_path / name)
+    mean = average_models([str(tmp_path / name) for name in models])
+    for name, weight in mean.named_parameters():
+        torch.testing.assert_close(weight, sum(model.get_parameter(name) for model in models.values()) / 3)
+    assert mean.config.provenance["data"] == list(models)
+
+
+@pytest.mark.parametrize(
+    "change", [{"hidden_size": 4}, {"act_labels": ["a", "b", "c"]}, {"provenance": {"settings": {"seed": 1}}}], ids=str
+)
+def test_models_from_different_starts_are_not_averaged(build, change, tmp_path):
+    build().save_pretrained(tmp_path / "a")
+    build(**change).save_pretrained(tmp_path / "b")
+    with pytest.raises(InputError, match="cannot be averaged"):
+        average_models([str(tmp_path / "a"), str(tmp_path / "b")])

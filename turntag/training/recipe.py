@@ -62,7 +62,7 @@ class Recipe:
     dev_data: str | None = None
     head: Literal["bcdcn", "darer", "linear"] | None = None
     encoder: str | None = None
-    model: str | None = None
+    model: str | list[str] | None = None
     config: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
 

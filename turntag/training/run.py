@@ -11,9 +11,9 @@ from transformers import set_seed
 from turntag.configuration.validation import check_names, require
 from turntag.data import label_counts, shared_dialogues
 from turntag.errors import InputError
-from turntag.inference import load_model
 from turntag.modeling import HEADS, TaggerModel
 from turntag.training.arguments import DialogueTrainingArguments
+from turntag.training.averaging import average_models
 from turntag.training.folder import nothing_to_resume, remove_checkpoints
 from turntag.training.mixture import Dialogues, Source
 from turntag.training.recipe import Recipe
@@ -63,7 +63,7 @@ def _build_model(recipe: Recipe, training: Dialogues, labels: dict[str, list[str
     settings: dict[str, Any] = labels | recipe.config
     require(settings["act_labels"] or settings["sentiment_labels"], "The training data has no act or sentiment labels.")
     if recipe.model:
-        model = load_model(recipe.model)
+        model = average_models([recipe.model] if isinstance(recipe.model, str) else recipe.model)
         require(
             recipe.encoder is None and recipe.head in (None, model.config.model_type.removeprefix("turntag-")),
             f"{recipe.model} has its own head and encoder. Give either a model, or a head and an encoder.",
