@@ -7,7 +7,7 @@ from torch.testing import assert_close
 from transformers import pipeline
 
 import turntag
-from tests import tiny
+from tests import launch, tiny
 from turntag import DialogueTaggingPipeline, InputError
 from turntag.inference.past import HISTORY
 
@@ -128,6 +128,12 @@ def test_int8_stays_close_and_keeps_a_dialogues_result_its_own(build, encoder, t
     with pytest.raises(InputError, match="cannot be saved"):
         small.save_pretrained(tmp_path)
     assert turntag.load(tmp_path)(["tea"])
+
+
+def test_int8_leaves_the_programs_logging_alone(build, tmp_path):
+    build("linear", "bert").save_pretrained(tmp_path)
+    program = "import logging as l, sys, turntag; turntag.load(sys.argv[1], int8=True); print(l.root, l.root.handlers)"
+    assert launch.run("-c", program, tmp_path).strip() == "<RootLogger root (WARNING)> []"
 
 
 def test_int8_is_refused_for_the_bilstm():

@@ -55,20 +55,20 @@ class _Quantized(nn.Module):
 
 @contextmanager
 def _silence() -> Iterator[None]:
-    """The exporter and the quantiser give advice that is meant for us, not for our users."""
-    disabled = logging.root.manager.disable
+    """The exporter and the quantiser give advice that is meant for us, and the latter sets up logging on import."""
+    disabled, placeholder = logging.root.manager.disable, logging.NullHandler()
     logging.disable(logging.WARNING)
+    logging.root.addHandler(placeholder)  # `basicConfig` leaves a logger that has a handler alone.
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
+        logging.root.removeHandler(placeholder)
         logging.disable(disabled)
 
 
 def quantize_encoder(model: TaggerModel) -> None:
     """Replace the backbone of `model` with its int8 form."""
-    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
-
     encoder: Any = model.encoder
     require(
         isinstance(encoder, TransformerEncoder) and encoder.packs,
@@ -79,6 +79,8 @@ def quantize_encoder(model: TaggerModel) -> None:
         model.eval().encode(**model.processor([["a " * 30] * 3, ["a"]]))
     axes = {name: {0: "rows", 1: "width"} for name in example} | {"attention_mask": {0: "rows", 2: "width", 3: "width"}}
     with TemporaryDirectory() as folder, _silence(), torch.no_grad():
+        from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+
         exact, small = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
         traced = _Positional(encoder.backbone, list(example)).eval()
         torch.onnx.export(
