@@ -4,17 +4,21 @@
     python scripts/reproduce.py data-scale      the named tables of tables.yaml
     python scripts/reproduce.py --check ...     one training step of each row, to see that it starts
 
-Each finished run is added to results/runs.jsonl and is not repeated. A run that is cut off goes on from its last epoch.
+Each finished run is added to results/runs.jsonl and is not repeated. A run that is cut off goes on from its best epoch.
 """
 
 import argparse
 import hashlib
 import json
 import multiprocessing
+import resource
 import shutil
 import statistics
-from concurrent.futures import ProcessPoolExecutor, as_completed
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from dataclasses import asdict
+from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,10 +30,13 @@ import turntag
 from turntag.data import read_dialogues
 from turntag.evaluation import score_tagged, with_gold
 from turntag.training import Recipe, run_recipe
+from turntag.training.run import build_trainer, load_splits, training_arguments
 
 ROOT = Path(__file__).parents[1]
 TABLES = yaml.safe_load(Path(__file__).with_name("tables.yaml").read_text())
 TASKS = ("sentiment", "act")
+COST = "cost"  # Stands for the seed, in a run that `measure` made.
+BARE = {"eval_strategy": "no", "save_strategy": "no", "disable_tqdm": True}
 INTRODUCTION = """# Reproducing the papers
 
 `python scripts/reproduce.py` trains these runs and writes this page from `results/runs.jsonl`. It needs the `dev`
@@ -37,6 +44,12 @@ extra. Figures are F1 on the test split by each corpus's protocol: the mean and 
 epoch that scored best on the development split. A star marks a difference from a table's first row at p < 0.05
 (Welch's test, uncorrected, so about one comparison in twenty earns a star by chance).
 """
+NOT_RUN = """## Not run
+
+`python scripts/reproduce.py TABLE` runs one of these. With `--check`, each of its rows takes one training step.
+"""
+
+Key = tuple[str, int | str]
 
 
 def fingerprint(row: str) -> str:
@@ -47,7 +60,7 @@ def fingerprint(row: str) -> str:
 
 def train_and_score(row: str, seed: int, threads: int) -> dict:
     torch.set_num_threads(threads)
-    recipe = Recipe.load(*row.split(), training={"seed": seed, "disable_tqdm": True})
+    recipe = Recipe.load(*row.split(), training={"seed": seed, "save_strategy": "best", "disable_tqdm": True})
     folder = ROOT / "runs" / f"{fingerprint(row)}-{seed}"
     run_recipe(recipe, folder, resume=True)
     tagger = turntag.load(folder)
@@ -60,19 +73,40 @@ def train_and_score(row: str, seed: int, threads: int) -> dict:
     return run
 
 
+def measure(row: str) -> dict:
+    """What training costs, over 10 epochs in a process of its own."""
+    recipe = Recipe.load(*row.split())
+    with TemporaryDirectory() as folder:
+        args = training_arguments(recipe.training | BARE | {"num_train_epochs": 10, "output_dir": folder})
+        trainer = build_trainer(recipe, args, load_splits(recipe, args)[0], [])
+        seconds = trainer.train().metrics["train_runtime"] / args.num_train_epochs
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    cost = {"parameters": trainer.model.num_parameters(), "seconds": round(seconds, 3), "megabytes": round(peak)}
+    return {"row": row, "settings": fingerprint(row), "seed": COST, "device": args.device.type, **cost}
+
+
 def check(row: str) -> None:
-    one_step = {"max_steps": 1, "eval_strategy": "no", "save_strategy": "no", "disable_tqdm": True}
     with TemporaryDirectory() as folder:
         try:
-            run_recipe(Recipe.load(*row.split(), training=one_step), folder)
+            run_recipe(Recipe.load(*row.split(), training=BARE | {"max_steps": 1}), folder)
             print(f"starts: {row}")
         except turntag.InputError as error:
             print(f"FAILS:  {row}: {error}")
 
 
-def read_runs(path: Path) -> dict[tuple[str, int], dict]:
+def keys(table: dict, row: str) -> list[Key]:
+    return [(fingerprint(row), seed) for seed in (range(table["seeds"]) if "seeds" in table else [COST])]
+
+
+def read_runs(path: Path) -> dict[Key, dict]:
     runs = map(json.loads, path.read_text().splitlines() if path.exists() else [])
     return {(run["settings"], run["seed"]): run for run in runs}
+
+
+def record(jobs: list[Future], path: Path) -> None:
+    for job in as_completed(jobs):
+        with path.open("a") as file:
+            print(json.dumps(job.result()), file=file)
 
 
 def cell(scores: list[float], baseline: list[float]) -> str:
@@ -82,30 +116,40 @@ def cell(scores: list[float], baseline: list[float]) -> str:
     return f"{statistics.mean(scores):.1f} ± {statistics.stdev(scores):.1f}" + " \\*" * bool(differs)
 
 
-def render(runs: dict[tuple[str, int], dict]) -> str:
+def score_rows(table: dict, found: dict[str, list[dict]]) -> Iterator[list[str]]:
+    def scores(label: str, task: str) -> list[float]:
+        return [split[task] for run in found[label] if task in (split := run[table.get("split", "test")])]
+
+    yield ["Model", "Seeds", "Sentiment", "Published", "Act", "Published"]
+    for label, (_, *published) in table["rows"].items():
+        cells = [label, str(len(found[label]) or "not run")]
+        for task, figure in zip_longest(TASKS, published):
+            baseline = scores(next(iter(found)), task) if table.get("compare") else []
+            cells += [cell(scores(label, task), baseline), f"{figure:.1f}" if figure else ""]
+        yield cells
+
+
+def cost_rows(table: dict, found: dict[str, list[dict]]) -> Iterator[list[str]]:
+    yield ["Model", "Parameters", "Time per epoch", "Peak memory"]
+    for label, runs in found.items():
+        for run in runs:
+            yield [label, f"{run['parameters'] / 1e6:.2f} M", f"{run['seconds']:.2f} s", f"{run['megabytes']} MB"]
+
+
+def render(runs: dict[Key, dict]) -> str:
     lines, not_run = [INTRODUCTION], []
     for name, table in TABLES.items():
-        rows, baseline = [], {}
-        for label, (row, *published) in table["rows"].items():
-            found = [
-                runs[key][table.get("split", "test")]
-                for seed in range(table["seeds"])
-                if (key := (fingerprint(row), seed)) in runs
-            ]
-            scores = {task: [run[task] for run in found if task in run] for task in TASKS}
-            baseline = baseline or (scores if table.get("compare") else {})
-            figures = [f"{figure:.1f}" if figure else "" for figure in [*published, None, None][:2]]
-            cells = [
-                f"{cell(scores[task], baseline.get(task, []))} | {figure}"
-                for task, figure in zip(TASKS, figures, strict=True)
-            ]
-            rows.append((len(found), f"| {label} | {len(found) or 'not run'} | {' | '.join(cells)} |"))
-        if sum(count > 0 for count, _ in rows) < min(2, len(rows)):  # One row may have run for another table.
+        found = {
+            label: [runs[key] for key in keys(table, row) if key in runs] for label, (row, *_) in table["rows"].items()
+        }
+        if not all(found.values()) and (table.get("large") or not any(found.values())):
             not_run.append(f"- `{name}`: {table['title']}")
             continue
-        lines += [f"## {table['title']} (`{name}`)\n", "| Model | Seeds | Sentiment | Published | Act | Published |"]
-        lines += ["|---|---|---|---|---|---|", *(line for _, line in rows), ""]
-    return "\n".join([*lines, *(["## Not run\n", *not_run, ""] if not_run else [])])
+        header, *rows = (score_rows if "seeds" in table else cost_rows)(table, found)
+        lines.append(f"## {table['title']} (`{name}`)\n")
+        lines += [f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows)]
+        lines += ["", *([table["note"], ""] if "note" in table else [])]
+    return "\n".join([*lines, *([NOT_RUN, *not_run, ""] if not_run else [])])
 
 
 def main() -> None:
@@ -119,26 +163,22 @@ def main() -> None:
     if unknown := set(options.tables) - TABLES.keys():
         parser.error(f"no such table: {', '.join(unknown)}")
     tables = [TABLES[name] for name in options.tables] or [table for table in TABLES.values() if not table.get("large")]
-    wanted = {
-        (fingerprint(row), seed): row
-        for table in tables
-        for row, *_ in table["rows"].values()
-        for seed in range(table["seeds"])
-    }
+    wanted = {key: row for table in tables for row, *_ in table["rows"].values() for key in keys(table, row)}
     if options.check:
         for row in dict.fromkeys(wanted.values()):
             check(row)
         return
     if options.jobs:
         done, threads = read_runs(options.runs), max(1, torch.get_num_threads() // options.jobs)
+        due = [(row, key[1]) for key, row in wanted.items() if key not in done]
         options.runs.parent.mkdir(exist_ok=True)
-        with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
-            jobs = [
-                pool.submit(train_and_score, row, key[1], threads) for key, row in wanted.items() if key not in done
-            ]
-            for job in as_completed(jobs):
-                with options.runs.open("a") as file:
-                    print(json.dumps(job.result()), file=file)
+        spawn = multiprocessing.get_context("spawn")
+        with ProcessPoolExecutor(options.jobs, spawn) as pool:
+            record(
+                [pool.submit(train_and_score, row, seed, threads) for row, seed in due if seed != COST], options.runs
+            )
+        with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
+            record([pool.submit(measure, row) for row, seed in due if seed == COST], options.runs)
     options.page.write_text(render(read_runs(options.runs)), encoding="utf-8")
 
 

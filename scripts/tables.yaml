@@ -1,5 +1,6 @@
 # The tables of reproduce.py. A row is [recipe and changes, published sentiment F1, published act F1].
 # In a table with `compare`, each row is tested against the first. One with `split: validation` chooses a setting.
+# One without `seeds` measures costs. A `large` one runs only by name.
 mastodon:
   title: BiLSTM on Mastodon
   seeds: 5
@@ -57,6 +58,18 @@ darer-steps:
     T=2: [darer-mastodon-vectors config.num_steps=2]
     T=4: [darer-mastodon-vectors config.num_steps=4]
     T=5: [darer-mastodon-vectors config.num_steps=5]
+costs:
+  title: DARER's Table 7, for our models
+  note: >-
+    Training on Mastodon with all cores, here 2 of an AMD EPYC (Zen 5). Memory is the whole process's, most of it the libraries
+    and, for pretrained vectors, the encoder that they are read from. The authors give 2.50 M parameters, 2.20 s and 1,167 MB
+    for DARER on a GPU; their vocabulary also holds the test split's words.
+  rows:
+    Linear: [linear-mastodon]
+    BDCN: ["bcdcn-mastodon config.context_windows=[1,1,1]"]
+    BCDCN: [bcdcn-mastodon]
+    DARER, random word vectors: [darer-mastodon]
+    DARER, pretrained word vectors: [darer-mastodon-vectors]
 transformers-mastodon:
   title: Transformers on Mastodon, at the papers' settings
   seeds: 3

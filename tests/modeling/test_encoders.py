@@ -60,6 +60,11 @@ def test_word_vectors_come_from_a_glove_or_word2vec_file(build, tmp_path, header
     assert_close(model.get_input_embeddings().weight[ids], torch.tensor([[1, 2, 3, 4], [-1, 0, 0.5, 0.01]]))
 
 
+def test_random_word_vectors_have_the_spread_asked_for(build):
+    table = build(embedding_size=500, embedding_std=0.3).get_input_embeddings().weight.detach()
+    assert table.std() == pytest.approx(0.3, abs=0.02)
+
+
 def test_a_damaged_vector_file_is_refused_by_line(build, tmp_path):
     (tmp_path / "vectors.txt").write_text("tea 1 2 3\ncat 1 2\n")
     with pytest.raises(InputError, match="line 2: expected a word and 3 numbers"):

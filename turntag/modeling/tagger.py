@@ -96,6 +96,7 @@ class TaggerModel(TurntagModel):
         tokenizer: str | PathLike | None = None,
         vocab_size: int | None = None,
         embedding_size: int | None = None,
+        embedding_std: float = 1.0,
         word_dropout: float = 1.0,
         normalize: bool = True,
         **settings: Any,
@@ -106,8 +107,10 @@ class TaggerModel(TurntagModel):
             word_vectors: A GloVe or word2vec text file, or an encoder whose embedding table to take. Random if unset.
             tokenizer: An encoder whose word pieces to use in place of the training words.
             vocab_size: Keep only this many of the commonest training words.
+            embedding_std: The spread of random word vectors. Smaller ones are sooner outweighed by what they learn.
             settings: Settings of the config, such as `act_labels`, `sentiment_labels` and `hidden_size`.
         """
+        require(isinstance(embedding_std, int | float), "embedding_std must be a number.")
         texts = [turn["text"] for dialogue in dialogues for turn in as_turns(dialogue)]
         texts = list(map(normalized, texts)) if normalize else texts
         words = load_tokenizer(tokenizer) if tokenizer else word_tokenizer(texts, vocab_size)
@@ -126,8 +129,8 @@ class TaggerModel(TurntagModel):
         ids = torch.tensor(list(chain.from_iterable(model.processor.tokenize(texts))), dtype=torch.long)
         model.processor.normalize = normalize
         model.encoder.get_buffer("word_counts").copy_(ids.bincount(minlength=len(words)))
-        if table is not None:
-            model.get_input_embeddings().load_state_dict({"weight": table})
+        vectors = model.get_input_embeddings().get_parameter("weight").data
+        vectors.copy_(vectors * embedding_std if table is None else table)
         return model
 
     def with_labels(self, act_labels: list[str], sentiment_labels: list[str], **settings: Any) -> Self:

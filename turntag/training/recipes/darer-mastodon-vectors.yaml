@@ -2,3 +2,4 @@
 # This recipe takes BERT's embedding table, which downloads by name.
 extends: darer-mastodon
 config: {word_vectors: google-bert/bert-base-uncased, embedding_size: 300}
+training: {num_train_epochs: 36}  # The authors take 100. In cross-validation nothing is gained after 30.
