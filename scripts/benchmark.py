@@ -13,12 +13,13 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 import torch
 import transformers
 from torch.utils.flop_counter import FlopCounterMode
@@ -42,15 +43,16 @@ def seconds(work: Callable, repeats: int = 3) -> float:
     return statistics.median(times)
 
 
-def peak(whose: int = resource.RUSAGE_SELF) -> str:
-    return f"peak {resource.getrusage(whose).ru_maxrss / (2**30 if sys.platform == 'darwin' else 2**20):.2f} GB"
+def peak() -> str:
+    gigabyte = 2**30 if sys.platform == "darwin" else 2**20
+    return f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / gigabyte:.2f} GB"
 
 
 def corpus(name: str, split: str, count: int | None = None) -> list[list[dict]]:
     return [dialogue["turns"] for dialogue in islice(read_dialogues(name, split=split), count)]
 
 
-def turns_of(dialogues: list) -> int:
+def turns_of(dialogues: Iterable) -> int:
     return sum(map(len, dialogues))
 
 
@@ -190,11 +192,15 @@ def command(options) -> None:
         for count in (12_800, 128_000):
             with lines.open("w") as file:
                 file.writelines(json.dumps({"turns": turns}) + "\n" for turns in islice(cycle(dialogues), count))
-            turns, took = (
-                turns_of(list(islice(cycle(dialogues), count))),
-                python(*predict, str(lines), "--format=jsonl"),
-            )
-            print(f"  {turns:,} turns of JSON Lines: {turns / took:.0f} turns/s, {peak(resource.RUSAGE_CHILDREN)}")
+            turns, start, most = turns_of(islice(cycle(dialogues), count)), time.perf_counter(), 0
+            child = psutil.Popen([sys.executable, *predict, lines, "--format=jsonl"], stdout=subprocess.DEVNULL)
+            while child.poll() is None:  # The system's own figure for a child would count this process's memory too.
+                most = max(most, child.memory_info().rss)
+                time.sleep(0.05)
+            rate = turns / (time.perf_counter() - start)
+            if child.returncode:
+                sys.exit(child.returncode)
+            print(f"  {turns:,} turns of JSON Lines: {rate:.0f} turns/s, peak {most / 2**30:.2f} GB")
         table, tagger = Path(folder, "turns.csv"), turntag.load("tiny", device=options.device)
         rows = (
             {"dialogue_id": number, "text": turn["text"]}

@@ -66,6 +66,13 @@ def test_a_source_is_relabelled_cut_and_resampled(tmp_path):
     assert len({len(turns) for turns in Source(name, repeat=9.0, cut_off=1.0).augment([turns])}) > 1
 
 
+def test_a_source_keeps_the_dialogues_that_have_a_label():
+    calm, upset = ([{"text": "tea", "act": "a", "sentiment": name} for name in names] for names in ("nn", "nu"))
+    assert Source("talks", having=["U"], repeat=2.0).augment([calm, upset]) == [upset, upset]
+    with pytest.raises(InputError, match="no training turn labelled x"):
+        Source("talks", having=["x"]).augment([calm, upset])
+
+
 def test_a_teacher_fills_gaps_and_settles_coarse_labels_but_keeps_gold(build, tmp_path):
     teacher = build("linear")
     teacher.config.logit_offsets = {"act": [50.0, 0.0, 25.0], "sentiment": [0.0, 0.0, 50.0]}

@@ -16,7 +16,10 @@ CORPUS_TERMS = {
     "dailydialog": "Li et al., IJCNLP 2017. CC BY-NC-SA 4.0: **non-commercial use only**.",
     "meld": "Poria et al., ACL 2019. GPL-3.0.",
     "mrda": "Shriberg et al., SIGDIAL 2004, as prepared by Nathan Duran. His repository is under GPL-3.0.",
-    "chat-examples": "Short dialogues that come with turntag, written and labelled by a model. Apache-2.0.",
+    **dict.fromkeys(
+        ["chat-examples", "support-examples"],
+        "Short dialogues that come with turntag, written and labelled by a model. Apache-2.0.",
+    ),
 }
 
 

@@ -15,7 +15,10 @@ from turntag.training.provenance import PRIVATE_DATA
 from turntag.training.splits import as_list
 
 Dialogues = list[list[Turn]]
-BUNDLED_DATA = {"chat-examples": Path(__file__).parent / "recipes/chat-examples.csv"}
+BUNDLED_DATA = {
+    "chat-examples": Path(__file__).parent / "recipes/chat-examples.csv",
+    "support-examples": Path(__file__).parent / "recipes/support-examples",
+}
 _SURE = 0.8
 _PUNCTUATION = re.compile(r"[.,!?;:\"()]")
 
@@ -25,11 +28,12 @@ class Source:
     """One entry of a recipe's `data`.
 
     Args:
-        name: Anything that `load_dialogues` takes, or `chat-examples` for the dialogues that come with the recipes.
+        name: Anything that `load_dialogues` takes, or one of `BUNDLED_DATA`: dialogues that come with the recipes.
         columns, encoding: See `load_dialogues`.
         relabel: For a task, what each label becomes: another label, `a|b` for one of several, or null for none.
             The key `*` stands for all other labels.
         max_turns: Cut longer dialogues into parts of at most this many turns.
+        having: Keep only the training dialogues in which a turn has one of these labels.
         repeat: How many times the training dialogues count. Below 1, a random share of them.
         teacher: A turntag model that labels the training turns that have no label, and settles each `a|b`.
         when_unsure: For a task, the label that a turn gets if the teacher's has a probability below 0.8.
@@ -43,6 +47,7 @@ class Source:
     encoding: str | None = None
     relabel: dict[str, dict[str, str | None]] = field(default_factory=dict)
     max_turns: int | None = None
+    having: list[str] = field(default_factory=list)
     repeat: float = 1.0
     teacher: str | None = None
     when_unsure: dict[str, str] = field(default_factory=dict)
@@ -93,6 +98,9 @@ class Source:
 
     def augment(self, dialogues: Dialogues) -> Dialogues:
         """Apply the settings that are for training dialogues alone."""
+        if wanted := {label.casefold() for label in self.having}:
+            dialogues = [turns for turns in dialogues if any(turn[task] in wanted for turn in turns for task in TASKS)]
+            require(dialogues, f"{self.name} has no training turn labelled {' or '.join(self.having)}.")
         chance = random.Random(self.name)
         whole = math.floor(self.repeat)
         chosen = dialogues * whole + chance.sample(dialogues, round((self.repeat - whole) * len(dialogues)))

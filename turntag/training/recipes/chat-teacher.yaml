@@ -1,4 +1,4 @@
-# RoBERTa-large on Mastodon: the model that labels part of chat's training data. See chat.yaml.
+# RoBERTa-large on Mastodon alone. It labels part of the data of `chat`, and is among the models that `mastodon` averages.
 data: mastodon
 head: darer
 encoder: FacebookAI/roberta-large

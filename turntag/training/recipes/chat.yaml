@@ -1,8 +1,11 @@
-# The bundled model `chat`. A larger model supplies MELD's acts and MRDA's sentiments, so train that first:
+# The bundled model `chat`. A larger model labels MELD's acts, MRDA's sentiments and some invented dialogues, so first:
 #   turntag train chat-teacher --output-dir runs/chat-teacher
+#   python scripts/invent.py mastodon chat-examples --turns 12000 --output runs/invented.jsonl
 data:
-  - {name: mastodon, repeat: 4, unpunctuated: 0.05, cut_off: 0.25}
+  - {name: mastodon, repeat: 3, unpunctuated: 0.05, cut_off: 0.25}
   - {name: chat-examples, repeat: 5, unpunctuated: 0.1, cut_off: 0.25}
+  - {name: support-examples, repeat: 5, unpunctuated: 0.1, cut_off: 0.25}
+  - {name: runs/invented.jsonl, teacher: runs/chat-teacher, unpunctuated: 0.1, development: false}
   - {name: meld, teacher: runs/chat-teacher, unpunctuated: 0.1}
   - name: mrda
     teacher: runs/chat-teacher
@@ -53,7 +56,7 @@ config:
 training:
   protocol: mastodon
   num_train_epochs: 4
-  learning_rate: 1.5e-4
+  learning_rate: 2e-4
   freeze_layers: 0
   warmup_steps: 0.06
   weight_decay: 0.01
