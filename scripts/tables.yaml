@@ -3,6 +3,9 @@
 # One without `seeds` measures costs. A `large` one runs only by name.
 mastodon:
   title: BiLSTM on Mastodon
+  note: >-
+    The pretrained vectors are BERT's embedding table, for the training split's words only. The published DARER row has GloVe,
+    also for the test split's words; the 52 runs at those settings in its authors' own log average 55.0 / 59.1.
   seeds: 5
   rows:
     Linear: [linear-mastodon]

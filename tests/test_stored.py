@@ -34,6 +34,7 @@ def test_tiny_tags_plain_cases_right():
     assert (question["act"], thanks["sentiment"]) == ("question", "happiness")
 
 
-def test_offline_the_default_model_points_to_tiny():
+@pytest.mark.parametrize("name", sorted(set(BUNDLED) - {"tiny"}))
+def test_offline_a_model_that_needs_a_download_points_to_tiny(name):
     with pytest.raises(turntag.InputError, match="--model tiny"):
-        turntag.load()
+        turntag.load(name)

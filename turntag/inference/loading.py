@@ -15,7 +15,7 @@ from turntag.modeling.compact import is_compact, load_compact
 from turntag.modeling.pretrained import loading
 
 CHECKPOINTS = Path(__file__).parents[1] / "checkpoints"
-BUNDLED = ("chat", "tiny", "mastodon")
+BUNDLED = ("chat", "tiny", "mastodon", "dailydialog")
 DEFAULT_MODEL = "chat"
 
 

@@ -15,6 +15,6 @@ training:
   num_train_epochs: 1
   warmup_steps: 0.03
   seed: 1
-  prior_correction: {sentiment: 0.3}
+  prior_correction: {sentiment: 0.2}
   calibrate: true
   load_best_model_at_end: false
