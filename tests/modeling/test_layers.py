@@ -88,7 +88,7 @@ def test_large_products_equal_the_standard_ones(frozen, has_bias):
 @pytest.mark.parametrize("head", ["bcdcn", "darer"])
 def test_working_by_rows_changes_no_result_or_gradient(build, head, monkeypatch):
     model = tiny.scramble(build(head))
-    batch = model.processor(tiny.dialogues(5))
+    batch = model.processor(tiny.dialogues(3, longest=50))
     whole = model(**batch)
     monkeypatch.setattr(layers, "_ROWS", 3)
     in_parts = model(**batch)

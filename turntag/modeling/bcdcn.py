@@ -1,7 +1,6 @@
 """BCDCN: bi-channel context-aware dynamic convolution (Li, Fei and Ji, COLING 2020). Equations are the paper's."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Any, Self
 
 import torch
@@ -11,7 +10,7 @@ from transformers import initialization
 
 from turntag.configuration import BcdcnConfig
 from turntag.data.schema import Task
-from turntag.modeling.layers import Linear, by_rows, linear
+from turntag.modeling.layers import Linear, joined, linear, row_blocks
 from turntag.modeling.losses import Target
 from turntag.modeling.structure import Structure
 from turntag.modeling.tagger import Estimate, Head, TaggerModel
@@ -50,7 +49,7 @@ class WindowLinear(nn.Module):
 
     def forward(self, states: Tensor, window: Window) -> Tensor:
         index, inside = window
-        terms = by_rows(partial(linear, weight=self.weight), states).view(-1, len(self.bias))
+        terms = linear(states, self.weight).view(-1, len(self.bias))
         return weighted_sum(terms, index * self.size + torch.arange(self.size, device=index.device), inside) + self.bias
 
 
@@ -96,7 +95,7 @@ class ConvLayer(nn.Module):
         if self.kind == "vanilla":
             return self.convolution(states, windows[self.kernel_size]).relu(), None
         kernels = self.kernels(states, windows)
-        return by_rows(partial(self.convolve, states), kernels, windows[self.kernel_size][0]).relu(), kernels
+        return self.convolve(states, kernels, windows[self.kernel_size][0]).relu(), kernels
 
 
 class Uncertainty(nn.Module):
@@ -128,12 +127,27 @@ class BcdcnHead(Head):
         self.uncertainties = nn.ModuleDict({task: Uncertainty() for task in weighted})
 
     def forward(self, vectors: Tensor, structure: Structure) -> dict[Task, Estimate]:
-        config = self.config
+        """A block of turns at a time, each with the turns around it that the layers can reach."""
+        config, parts = self.config, []
         windows = {size: structure.neighbours(size) for size in {*config.kernel_sizes, *config.context_windows}}
-        states = self.projection(vectors)
+        reach = sum(max(sizes) // 2 for sizes in zip(config.kernel_sizes, config.context_windows, strict=True))
+        for block in row_blocks(vectors):
+            start, stop = max(0, block.start - reach), min(len(vectors), block.stop + reach)
+            near = {
+                size: (index[start:stop].clamp(start, stop - 1) - start, inside[start:stop])
+                for size, (index, inside) in windows.items()
+            }
+            outputs = self.read(vectors[start:stop], structure.positions[start:stop], near)
+            own = slice(block.start - start, block.stop - start)
+            parts.append({task: [output[own] for output in outputs[task]] for task in self.tasks})
+        whole = {task: list(map(joined, zip(*(part[task] for part in parts), strict=True))) for task in self.tasks}
+        return {task: Estimate([logits], kernels) for task, (logits, *kernels) in whole.items()}
+
+    def read(self, vectors: Tensor, positions: Tensor, windows: dict[int, Window]) -> dict[Task, list[Tensor]]:
+        """Equations 2, 11 and 12: each task's logits, and then its kernels by layer."""
+        config, states = self.config, self.projection(vectors)
         if config.position_embedding:
-            positions = position_embedding(structure.positions, config.hidden_size)
-            states = states + config.position_scale * positions.to(states.dtype)
+            states = states + config.position_scale * position_embedding(positions, config.hidden_size).to(states.dtype)
         channels = dict.fromkeys(self.tasks, states)
         kernels: dict[Task, list[Tensor]] = {task: [] for task in self.tasks}
         for depth, layer in enumerate(self.layers):
@@ -142,9 +156,7 @@ class BcdcnHead(Head):
             for task, channel in layer.named_children():
                 channels[task], kernel = channel(channels[task], windows)
                 kernels[task] += [] if kernel is None else [kernel]  # type: ignore[index]
-        return {
-            task: Estimate([self.classifiers[task](self.dropout(channels[task]))], kernels[task]) for task in kernels
-        }
+        return {task: [self.classifiers[task](self.dropout(channels[task])), *kernels[task]] for task in kernels}
 
     def loss(self, task: Task, estimate: Estimate, target: Target) -> Tensor:
         if task in self.uncertainties:

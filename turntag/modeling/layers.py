@@ -1,7 +1,7 @@
 """Standard layers, made fast for this kind of input."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
@@ -70,15 +70,21 @@ class Dropout(nn.Dropout):
         return drop(input, self.p) if self.training and input.is_cpu and 0 < self.p < 1 else super().forward(input)
 
 
-def joined(parts: list[Tensor]) -> Tensor:
-    return parts[0] if len(parts) == 1 else torch.cat(parts)
+def joined(parts: Sequence[Tensor]) -> Tensor:
+    return parts[0] if len(parts) == 1 else torch.cat(list(parts))
+
+
+def row_blocks(rows: Tensor) -> list[slice]:
+    """Blocks of rows, each so small that the work on it stays in a CPU's cache."""
+    size = _ROWS if rows.is_cpu else len(rows)
+    return [slice(start, start + size) for start in range(0, len(rows), size)]
 
 
 def by_rows(function: Callable[..., Tensor], *tensors: Tensor) -> Tensor:
-    """Apply a function that treats each row alone to a few rows at a time, so that its work stays in cache."""
-    if len(tensors[0]) <= _ROWS or not tensors[0].is_cpu:
+    """Apply a function that treats each row alone, a block at a time."""
+    if len(blocks := row_blocks(tensors[0])) == 1:
         return function(*tensors)
-    return torch.cat(list(map(function, *(tensor.split(_ROWS) for tensor in tensors))))
+    return torch.cat([function(*(tensor[block] for tensor in tensors)) for block in blocks])
 
 
 def speed_up(model: nn.Module) -> None:
