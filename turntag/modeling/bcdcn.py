@@ -116,8 +116,8 @@ class BcdcnHead(Head):
     def __init__(self, config: BcdcnConfig, input_size: int) -> None:
         super().__init__(config, input_size)
         self.projection = self.projection_from(input_size)
-        joined = config.hidden_size * (len(self.tasks) if config.channel_interaction else 1)
-        sizes = [config.hidden_size] + [joined] * (len(config.kernel_sizes) - 1)  # Both channels start from one h.
+        both = config.hidden_size * (len(self.tasks) if config.channel_interaction else 1)
+        sizes = [config.hidden_size] + [both] * (len(config.kernel_sizes) - 1)  # Both channels start from one h.
         self.layers = nn.ModuleList(
             nn.ModuleDict({task: ConvLayer(config, *shape) for task in self.tasks})
             for shape in zip(sizes, config.kernel_sizes, config.context_windows, strict=True)
