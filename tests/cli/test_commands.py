@@ -196,7 +196,16 @@ def test_labels_that_cannot_be_scored_are_left_out(command, model, tmp_path):
     scores = json.loads(command("evaluate --data mastodon_posts.jsonl --model model --json"))
     assert (scores["protocol"], scores["act"]["turns"]) == ("macro", 1)
     command("report data.jsonl --model tiny --output report.html")
-    assert "The model lacks the act 'request'" in command.messages
+    assert "the model lacks the act 'request'" in command.messages
+
+
+def test_the_report_keeps_the_gold_labels_beside_a_coarse_one(command, model, tmp_path, monkeypatch):
+    turns = [{"text": "tea", "act": "question|request"}, {"text": "cat", "act": "question"}]
+    tiny.write_dialogues(tmp_path / "coarse.jsonl", [turns])
+    monkeypatch.setattr("turntag.cli.report.render_report", lambda dialogues, polarity: json.dumps(dialogues))
+    command("report coarse.jsonl --model model --output report.html")
+    (dialogue,) = json.loads((tmp_path / "report.html").read_text())
+    assert [turn["gold_act"] for turn in dialogue["turns"]] == [None, "question"]
 
 
 def test_the_report_spells_gold_labels_as_the_model_does(command, build, tmp_path, monkeypatch):

@@ -5,9 +5,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from turntag.cli.gold import spell_gold
 from turntag.cli.options import add_tagging, load_tagger, reading, tag
 from turntag.configuration.validation import require
-from turntag.data import Dialogue, label_counts, printable, read_dialogues, shared_dialogues
+from turntag.data import label_counts, printable, read_dialogues, shared_dialogues
+from turntag.errors import InputError
 from turntag.evaluation import PROTOCOLS, score_tagged, with_gold
 from turntag.inference.sharding import is_first_process
 
@@ -34,7 +36,11 @@ def run(args: Namespace) -> None:
     known = {task: names for task, names in tagger.model.config.labels.items() if task in counts}
     require(known, f"{args.data} has only {' and '.join(counts)} labels, which this model does not give.")
     for task, names in known.items():
-        _respell(dialogues, task, names, args.data)
+        if problem := spell_gold(dialogues, task, names):
+            raise InputError(
+                f"{args.data}, {problem}. It has: {', '.join(names)}. "
+                "Use a model trained on these labels, or score the other --task alone."
+            )
 
     tagged = [with_gold(*result) for result in tag(tagger, dialogues, args)]
     protocol = args.protocol or (
@@ -46,20 +52,6 @@ def run(args: Namespace) -> None:
     scores = score_tagged(tagged, protocol)
     if is_first_process():
         print(json.dumps({"protocol": protocol} | scores, indent=2) if args.json else _table(scores, protocol))
-
-
-def _respell(dialogues: list[Dialogue], task: Any, names: list[str], source: str) -> None:
-    """Spell gold labels as the model does, leave out coarse ones (`a|b`), and refuse one that the model lacks."""
-    spelling = {name.casefold(): name for name in names}
-    for dialogue in dialogues:
-        turn: Any
-        for number, turn in enumerate(dialogue["turns"]):
-            require(
-                turn[task] is None or turn[task] in spelling or spelling.keys() >= set(turn[task].split("|")),
-                f"{source}, dialogue {dialogue.get('id')}, turn {number}: the model lacks the {task} {turn[task]!r}. "
-                f"It has: {', '.join(names)}. Use a model trained on these labels, or score the other --task alone.",
-            )
-            turn[task] = spelling.get(turn[task])
 
 
 def _table(scores: dict[str, Any], protocol: str) -> str:

@@ -2,12 +2,11 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
 from typing import Any
 
 from tqdm.auto import tqdm
 
-from turntag.data import Dialogue, read_dialogues
+from turntag.data import Dialogue
 from turntag.inference import BUNDLED, DEFAULT_MODEL, DialogueTaggingPipeline, load
 from turntag.inference.sharding import tag_in_shards
 
@@ -62,12 +61,6 @@ def add_output_dir(parser: ArgumentParser) -> None:
 
 def given(args: Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-
-
-def read_ahead(sources: Any, args: Namespace, split: str | None = None) -> Iterator[Dialogue]:
-    """The dialogues, of which the first are read now, so that most bad input is refused before a model loads."""
-    dialogues = read_dialogues(sources, split=split, **reading(args))
-    return chain(list(islice(dialogues, 1000)), dialogues)
 
 
 def load_tagger(args: Namespace) -> DialogueTaggingPipeline:

@@ -2,9 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import deque
+from itertools import chain, islice
 
-from turntag.cli.options import add_tagging, load_tagger, read_ahead, tag
-from turntag.data import check_output, write_tagged
+from turntag.cli.options import add_tagging, load_tagger, reading, tag
+from turntag.data import check_output, read_dialogues, write_tagged
 from turntag.inference.sharding import is_first_process
 
 
@@ -18,8 +19,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     check_output(args.output, args.format, args.files)
-    dialogues = read_ahead(args.files, args)
-    results = tag(load_tagger(args), dialogues, args, probabilities=args.probabilities)
+    dialogues = read_dialogues(args.files, **reading(args))
+    first = list(islice(dialogues, 1000))  # So that most bad input is refused before a model loads.
+    results = tag(load_tagger(args), chain(first, dialogues), args, probabilities=args.probabilities)
     if is_first_process():
         write_tagged(results, args.output, args.format, inputs=args.files)
     else:

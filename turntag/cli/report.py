@@ -4,9 +4,10 @@ import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from turntag.cli.options import add_tagging, load_tagger, read_ahead, tag
+from turntag.cli.gold import spell_gold
+from turntag.cli.options import add_tagging, load_tagger, reading, tag
 from turntag.configuration.validation import require
-from turntag.data import check_output, check_path, whole_file, write_rows
+from turntag.data import check_output, check_path, read_dialogues, whole_file, write_rows
 from turntag.evaluation import with_gold
 from turntag.reporting import render_report, summarize_dialogues, summarize_speakers
 
@@ -28,16 +29,12 @@ def run(args: Namespace) -> None:
     check_path(args.output, args.files)
     for path in filter(None, summaries):
         check_output(path, None, args.files)
-    dialogues = read_ahead(args.files, args)
+    dialogues = list(read_dialogues(args.files, **reading(args)))
     tagger = load_tagger(args)
-    tagged, polarity = [with_gold(*result) for result in tag(tagger, dialogues, args)], tagger.model.config.polarity
     for task, names in tagger.model.config.labels.items():
-        key, spelling = f"gold_{task}", {name.casefold(): name for name in names}
-        turns = [turn for dialogue in tagged for turn in dialogue["turns"]]
-        if unknown := {turn[key] for turn in turns} - {None, *spelling}:
-            logger.warning("The model lacks the %s %r, so that task's gold labels are left out.", task, min(unknown))
-        for turn in turns:
-            turn[key] = None if unknown else spelling.get(turn[key])
+        if problem := spell_gold(dialogues, task, names):
+            logger.warning("In %s, so that task's gold labels are left out.", problem)
+    tagged, polarity = [with_gold(*result) for result in tag(tagger, dialogues, args)], tagger.model.config.polarity
     with whole_file(args.output) as file:
         file.write_text(render_report(tagged, polarity), encoding="utf-8")
     for path in filter(None, summaries):
