@@ -1,4 +1,6 @@
 import inspect
+import math
+from collections import Counter
 
 import pytest
 import torch
@@ -86,6 +88,21 @@ def test_a_teacher_fills_gaps_and_settles_coarse_labels_but_keeps_gold(build, tm
     build("linear").save_pretrained(tmp_path / "teacher")
     source.when_unsure = {"act": "unclear"}
     assert [turn["act"] for turn in source.augment(source.read("train"))[0][:2]] == ["unclear", "request"]
+
+
+def test_drawn_labels_follow_the_teachers_probabilities_within_those_allowed(build, tmp_path):
+    teacher = build("linear")
+    teacher.config.logit_offsets, teacher.config.temperatures = {"act": [1e4, 0.0, 0.0]}, {"act": 1e4}
+    teacher.save_pretrained(tmp_path / "teacher")
+    turns = [{"text": "tea", "act": act} for act in [None, "question|request", "statement", "other"]]
+    name = tiny.write_dialogues(tmp_path / "data.jsonl", [turns])
+    source = Source(name, teacher=str(tmp_path / "teacher"), draw=True, repeat=2000)
+    free, coarse, gold, foreign = (
+        Counter(turn["act"] for turn in copies) for copies in zip(*source.augment(source.read("train")), strict=True)
+    )
+    assert free["question"] / 2000 == pytest.approx(math.e / (math.e + 2), abs=0.04)
+    assert coarse["question"] / 2000 == pytest.approx(math.e / (math.e + 1), abs=0.04)
+    assert (set(coarse), set(gold), set(foreign)) == ({"question", "request"}, {"statement"}, {"other"})
 
 
 def test_development_dialogues_are_held_out_before_augmenting(tmp_path):

@@ -17,7 +17,7 @@ CORPUS_TERMS = {
     "meld": "Poria et al., ACL 2019. GPL-3.0.",
     "mrda": "Shriberg et al., SIGDIAL 2004, as prepared by Nathan Duran. His repository is under GPL-3.0.",
     **dict.fromkeys(
-        ["chat-examples", "support-examples"],
+        ["chat-examples", "everyday-examples", "support-examples"],
         "Short dialogues that come with turntag, written and labelled by a model. Apache-2.0.",
     ),
 }

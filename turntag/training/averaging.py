@@ -11,11 +11,11 @@ def average_models(names: list[str]) -> TaggerModel:
     """The mean of models that were trained from the same start. It carries the terms of all their data."""
     first, *others = names
     mean = load_model(first)
-    weights, provenance = dict(mean.named_parameters()), mean.config.provenance
+    weights, provenance, start = dict(mean.named_parameters()), mean.config.provenance, _start(mean)
     for count, name in enumerate(others, 2):
         model = load_model(name)
         require(
-            _start(model) == _start(mean),
+            _start(model) == start,
             f"{first} and {name} cannot be averaged: their head, encoder, labels, vocabulary and seed must agree. "
             "To vary a run, change its data or training.data_seed.",
         )

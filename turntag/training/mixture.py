@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from turntag.configuration.validation import check_names, check_types, require
-from turntag.data import CORPORA, TASKS, Turn, read_dialogues
+from turntag.data import CORPORA, TASKS, Task, Turn, read_dialogues
 from turntag.data.sources import find_parts
 from turntag.inference import load
 from turntag.training.provenance import PRIVATE_DATA
@@ -17,6 +17,7 @@ from turntag.training.splits import as_list
 Dialogues = list[list[Turn]]
 BUNDLED_DATA = {
     "chat-examples": Path(__file__).parent / "recipes/chat-examples.csv",
+    "everyday-examples": Path(__file__).parent / "recipes/everyday-examples.csv",
     "support-examples": Path(__file__).parent / "recipes/support-examples",
 }
 _SURE = 0.8
@@ -37,6 +38,8 @@ class Source:
         repeat: How many times the training dialogues count. Below 1, a random share of them.
         teacher: A turntag model that labels the training turns that have no label, and settles each `a|b`.
         when_unsure: For a task, the label that a turn gets if the teacher's has a probability below 0.8.
+        draw: Whether to draw the teacher's labels by their probabilities, anew for each repeat, and not to take the
+            likeliest. The student then learns the teacher's doubt too.
         unpunctuated: The share of training dialogues to strip of punctuation, as a speech recogniser would.
         cut_off: The share of training dialogues to end at a random turn, as a live conversation does.
         development: Whether the source's development split helps to choose the checkpoint.
@@ -51,6 +54,7 @@ class Source:
     repeat: float = 1.0
     teacher: str | None = None
     when_unsure: dict[str, str] = field(default_factory=dict)
+    draw: bool = False
     unpunctuated: float = 0.0
     cut_off: float = 0.0
     development: bool = True
@@ -105,7 +109,7 @@ class Source:
         whole = math.floor(self.repeat)
         chosen = dialogues * whole + chance.sample(dialogues, round((self.repeat - whole) * len(dialogues)))
         if self.teacher:
-            fill_labels(dialogues if whole else chosen, self.teacher, self.when_unsure)
+            chosen = self._taught(chosen, self.teacher, chance)
         resampled = []
         for turns in chosen:
             if chance.random() < self.cut_off:
@@ -115,14 +119,23 @@ class Source:
             resampled.append(turns)
         return resampled
 
+    def _taught(self, dialogues: Dialogues, teacher: str, chance: random.Random) -> Dialogues:
+        """Copies with the teacher's labels. It reads a repeated dialogue once."""
+        tagger, distinct = load(teacher), {id(turns): turns for turns in dialogues}
+        guesses = dict(zip(distinct, tagger.stream(distinct.values(), probabilities=True), strict=True))
+        taught = [[turn.copy() for turn in turns] for turns in dialogues]
+        for turns, copies in zip(dialogues, taught, strict=True):
+            for turn, guess in zip(copies, guesses[id(turns)], strict=True):
+                for task in tagger.model.config.labels:
+                    turn[task] = self._settle(task, turn[task], guess[f"{task}_probabilities"], chance)
+        return taught
 
-def fill_labels(dialogues: Dialogues, teacher: str, when_unsure: dict[str, str]) -> None:
-    """Give each turn the teacher's likeliest label among those that it may have."""
-    tagger = load(teacher)
-    for turns, tagged in zip(dialogues, tagger.stream(dialogues, probabilities=True), strict=True):
-        for turn, guess in zip(turns, tagged, strict=True):
-            for task, names in tagger.model.config.labels.items():
-                if turn[task] is None and task in when_unsure and guess[f"{task}_score"] < _SURE:
-                    turn[task] = when_unsure[task]
-                allowed = [name for name in (turn[task] or "").split("|") if name] or names
-                turn[task] = max(allowed, key=lambda name: guess[f"{task}_probabilities"].get(name, 0))
+    def _settle(self, task: Task, label: str | None, probabilities: dict[str, float], chance: random.Random) -> str:
+        """One label among those that a turn may have."""
+        if label is None and task in self.when_unsure and max(probabilities.values()) < _SURE:
+            return self.when_unsure[task]
+        allowed = label.split("|") if label else list(probabilities)
+        weights = [probabilities.get(name, 0) for name in allowed]
+        if self.draw and any(weights):
+            return chance.choices(allowed, weights)[0]
+        return allowed[weights.index(max(weights))]
