@@ -35,7 +35,7 @@ def window_linear(module, states, t):
     return module.bias + sum(w @ states[j] for w, j in zip(matrices, around, strict=True) if 0 <= j < len(states))
 
 
-def conv_layer(layer, states):
+def conv_layer(layer, states, generator_scale):
     """Equations 3 to 10 of BCDCN. Returns the new states and the kernels."""
     states, k = layer.norm(states), layer.kernel_size
     if layer.kind == "vanilla":
@@ -45,7 +45,7 @@ def conv_layer(layer, states):
         inside = [j for j in range(k) if 0 <= t - k // 2 + j < len(states)]
         scores = layer.kernel
         if layer.kind == "dynamic":
-            scores = scores + window_linear(layer.generator, states, t).view(layer.heads, k)
+            scores = scores + generator_scale * window_linear(layer.generator, states, t).view(layer.heads, k)
         heads = []
         for n in range(layer.heads):
             weights = scores[n, inside] if layer.kind == "depthwise" else scores[n, inside].softmax(0)
@@ -70,9 +70,8 @@ def bcdcn(model, turns):
     for depth, layer in enumerate(head.layers):
         joined = torch.cat(list(channels.values()), dim=1)
         for task in config.labels:
-            channels[task], kernel = conv_layer(
-                layer[task], joined if depth and config.channel_interaction else channels[task]
-            )
+            inputs = joined if depth and config.channel_interaction else channels[task]
+            channels[task], kernel = conv_layer(layer[task], inputs, config.generator_scale)
             kernels[task].append(kernel)
     return {task: head.classifiers[task](channels[task]) for task in config.labels}, kernels
 

@@ -10,6 +10,7 @@ ONE_TASK = [{"act_labels": []}, {"sentiment_labels": []}]
 BCDCN = [
     {},
     {"context_windows": [1, 1, 1]},
+    {"generator_scale": 0.125},
     {"position_embedding": False},
     {"channel_interaction": False},
     {"convolution": "lightweight"},

@@ -77,6 +77,8 @@ class BcdcnConfig(TaggerConfig):
         context_windows: How many turns each layer's kernels are generated from (m).
         convolution: `"dynamic"` generates a kernel for each turn. `"lightweight"` learns one for each head,
             `"depthwise"` one for each dimension, and `"vanilla"` is a full convolution.
+        generator_scale: What a generated kernel's scores are multiplied by before the softmax. Each is a sum over
+            thousands of inputs, which a few updates can saturate; below 1, the kernels learn more slowly.
         position_scale: What the sinusoids of equation 2 are multiplied by. `from_bilstm` sets 1 / sqrt(hidden_size).
         channel_interaction: Whether each task's channel also reads the other's (equation 11).
         uncertainty_weighting: Whether the tasks' loss weights are learnt (equation 14) or fixed at one half.
@@ -89,6 +91,7 @@ class BcdcnConfig(TaggerConfig):
     context_windows: list[int] = field(default_factory=lambda: [3, 5, 7])
     num_heads: int = 4
     convolution: Literal["dynamic", "lightweight", "depthwise", "vanilla"] = "dynamic"
+    generator_scale: float = 1.0
     position_embedding: bool = True
     position_scale: float = 1.0
     channel_interaction: bool = True

@@ -60,6 +60,7 @@ class ConvLayer(nn.Module):
         super().__init__()
         self.kind, self.kernel_size, self.context_window = config.convolution, kernel_size, context_window
         self.heads = input_size if self.kind == "depthwise" else config.num_heads
+        self.generator_scale = config.generator_scale
         self.norm = nn.LayerNorm(input_size)
         if self.kind == "vanilla":
             self.convolution = WindowLinear(input_size, config.hidden_size, kernel_size)
@@ -82,7 +83,8 @@ class ConvLayer(nn.Module):
             return self.kernel * inside
         scores: Tensor = self.kernel
         if self.kind == "dynamic":
-            scores = scores + self.generator(states, windows[self.context_window]).view(-1, *scores.shape)
+            generated = self.generator(states, windows[self.context_window]).view(-1, *scores.shape)
+            scores = scores.add(generated, alpha=self.generator_scale)
         return scores.where(inside, -torch.inf).softmax(-1)
 
     def convolve(self, states: Tensor, kernels: Tensor, index: Tensor) -> Tensor:
@@ -112,6 +114,11 @@ class Uncertainty(nn.Module):
         return (losses / self.log_variance.exp() + self.log_variance) / 2
 
 
+def _join(parts: list[Estimate]) -> Estimate:
+    steps, kernels = zip(*parts, strict=True)
+    return Estimate(list(map(joined, zip(*steps, strict=True))), list(map(joined, zip(*kernels, strict=True))))
+
+
 class BcdcnHead(Head):
     def __init__(self, config: BcdcnConfig, input_size: int) -> None:
         super().__init__(config, input_size)
@@ -137,14 +144,12 @@ class BcdcnHead(Head):
                 size: (index[start:stop].clamp(start, stop - 1) - start, inside[start:stop])
                 for size, (index, inside) in windows.items()
             }
-            outputs = self.read(vectors[start:stop], structure.positions[start:stop], near)
             own = slice(block.start - start, block.stop - start)
-            parts.append({task: [output[own] for output in outputs[task]] for task in self.tasks})
-        whole = {task: list(map(joined, zip(*(part[task] for part in parts), strict=True))) for task in self.tasks}
-        return {task: Estimate([logits], kernels) for task, (logits, *kernels) in whole.items()}
+            parts.append(self.read(vectors[start:stop], structure.positions[start:stop], near, own))
+        return {task: _join([part[task] for part in parts]) for task in self.tasks}
 
-    def read(self, vectors: Tensor, positions: Tensor, windows: dict[int, Window]) -> dict[Task, list[Tensor]]:
-        """Equations 2, 11 and 12: each task's logits, and then its kernels by layer."""
+    def read(self, vectors: Tensor, positions: Tensor, windows: dict[int, Window], own: slice) -> dict[Task, Estimate]:
+        """Equations 2, 11 and 12, for the turns in `own`."""
         config, states = self.config, self.projection(vectors)
         if config.position_embedding:
             states = states + config.position_scale * position_embedding(positions, config.hidden_size).to(states.dtype)
@@ -155,8 +160,9 @@ class BcdcnHead(Head):
                 channels = dict.fromkeys(self.tasks, torch.cat(list(channels.values()), dim=-1))
             for task, channel in layer.named_children():
                 channels[task], kernel = channel(channels[task], windows)
-                kernels[task] += [] if kernel is None else [kernel]  # type: ignore[index]
-        return {task: [self.classifiers[task](self.dropout(channels[task])), *kernels[task]] for task in kernels}
+                kernels[task] += [] if kernel is None else [kernel[own]]  # type: ignore[index]
+        logits = {task: self.classifiers[task](self.dropout(channels[task][own])) for task in self.tasks}
+        return {task: Estimate([logits[task]], kernels[task]) for task in self.tasks}
 
     def loss(self, task: Task, estimate: Estimate, target: Target) -> Tensor:
         if task in self.uncertainties:
