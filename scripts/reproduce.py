@@ -4,7 +4,7 @@
     python scripts/reproduce.py data-scale      the named tables of tables.yaml
     python scripts/reproduce.py --check ...     one training step of each row, to see that it starts
 
-Each finished run is added to results/runs.jsonl and is not repeated. A run that is cut off goes on from its best epoch.
+Each finished run is added to results/runs.jsonl and is not repeated. A run that is cut off goes on from its checkpoint.
 """
 
 import argparse
@@ -40,9 +40,10 @@ BARE = {"eval_strategy": "no", "save_strategy": "no", "disable_tqdm": True}
 INTRODUCTION = """# Reproducing the papers
 
 `python scripts/reproduce.py` trains these runs and writes this page from `results/runs.jsonl`. It needs the `dev`
-extra. Figures are F1 on the test split by each corpus's protocol: the mean and standard deviation over seeds, of the
-epoch that scored best on the development split. A star marks a difference from a table's first row at p < 0.05
-(Welch's test, uncorrected, so about one comparison in twenty earns a star by chance).
+extra. Figures are F1 on the test split by each corpus's protocol: the mean and standard deviation over seeds. A run
+keeps the epoch that scored best on the development split, or its last if its recipe's length was cross-validated.
+A star marks a difference from a table's first row at p < 0.05 (Welch's test, uncorrected, so about one comparison in
+twenty earns a star by chance).
 """
 NOT_RUN = """## Not run
 

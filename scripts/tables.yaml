@@ -4,8 +4,10 @@
 mastodon:
   title: BiLSTM on Mastodon
   note: >-
-    The pretrained vectors are BERT's embedding table, for the training split's words only. The published DARER row has GloVe,
-    also for the test split's words; the 52 runs at those settings in its authors' own log average 55.0 / 59.1.
+    Acts come within a point of the published BCDCN, but sentiment falls well short for both models, although both match their
+    equations loop by loop. The test split is harder than the rest: in cross-validation over the training and development
+    dialogues BCDCN scores 49 / 59, and DARER with pretrained vectors 53 / 60. Those vectors are MiniLM's frozen word pieces.
+    The published DARER row has GloVe; the 52 runs at those settings in its authors' own log average 55.0 / 59.1.
   seeds: 5
   rows:
     Linear: [linear-mastodon]
@@ -25,6 +27,10 @@ dailydialog:
     DARER, random word vectors: [darer-dailydialog]
 bcdcn-ablations:
   title: BCDCN's ablations on Mastodon
+  note: >-
+    Beyond the noise: kernels generated from a window of turns beat every other convolution on acts, vanilla convolutions are
+    the worst, and the position embedding does harm on both tasks. Channel interaction and learnt loss weights make no clear
+    difference. The paper ran these on DailyDialog only.
   seeds: 5
   compare: true
   rows:
@@ -39,6 +45,9 @@ bcdcn-ablations:
     Fixed loss weights: [bcdcn-mastodon config.uncertainty_weighting=false]
 darer-ablations:
   title: DARER's ablations on Mastodon
+  note: >-
+    None of the published losses shows. The one difference beyond the noise goes the other way: acts are better without the
+    speaker graph.
   seeds: 5
   compare: true
   rows:
@@ -52,6 +61,7 @@ darer-ablations:
     No order in the dual-task graph: [darer-mastodon-vectors config.temporal_task_graph=false, 57.2, 62.2]
 darer-steps:
   title: DARER's steps on Mastodon
+  note: No number of steps differs from the paper's 3 beyond the noise, not even none.
   seeds: 5
   compare: true
   rows:
