@@ -1,20 +1,19 @@
-# The bundled model `dailydialog`. DailyDialog's terms are non-commercial. This stage dwells on the rare emotions. First:
+# The bundled model `dailydialog`. DailyDialog's terms are non-commercial. First:
 #   turntag train dailydialog-start --output-dir runs/dailydialog-start
+#   turntag train dailydialog-rare --output-dir runs/dailydialog-rare
 data:
-  - {name: dailydialog, repeat: 0.8}
-  - {name: dailydialog, having: [anger, disgust, fear, sadness], repeat: 3, development: false}
-  - {name: dailydialog, having: [disgust, fear], repeat: 4, development: false}
-  - {name: dailydialog, having: [surprise], development: false}
-model: runs/dailydialog-start
+  - {name: dailydialog}
+  - {name: dailydialog, having: [anger, disgust, fear, sadness], development: false}
+model: runs/dailydialog-rare
 config: {language: en}
 training:
-  lora_rank: 16
+  lora_rank: 24
   freeze_layers: 4
   learning_rate: 5e-4
-  head_learning_rate: 5e-4
-  num_train_epochs: 1
+  head_learning_rate: 3e-4
+  num_train_epochs: 2
   warmup_steps: 0.03
-  seed: 1
+  seed: 2
   prior_correction: {sentiment: 0.2}
   calibrate: true
   load_best_model_at_end: false
