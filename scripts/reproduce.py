@@ -48,6 +48,7 @@ twenty earns a star by chance).
 NOT_RUN = """## Not run
 
 `python scripts/reproduce.py TABLE` runs one of these. With `--check`, each of its rows takes one training step.
+All rows pass that check, XLNet's on a tiny model with random weights.
 """
 
 Key = tuple[str, int | str]
@@ -87,12 +88,15 @@ def measure(row: str) -> dict:
 
 
 def check(row: str) -> None:
+    """One update on a few dialogues."""
     with TemporaryDirectory() as folder:
         try:
-            run_recipe(Recipe.load(*row.split(), training=BARE | {"max_steps": 1}), folder)
-            print(f"starts: {row}")
+            recipe = Recipe.load(*row.split())
+            args = training_arguments(recipe.training | BARE | {"max_steps": 1, "output_dir": folder})
+            build_trainer(recipe, args, load_splits(recipe, args)[0][:4], []).train()
+            print(f"starts: {row}", flush=True)
         except turntag.InputError as error:
-            print(f"FAILS:  {row}: {error}")
+            print(f"FAILS:  {row}: {error}", flush=True)
 
 
 def keys(table: dict, row: str) -> list[Key]:

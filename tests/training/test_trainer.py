@@ -245,3 +245,10 @@ def test_a_run_that_keeps_its_last_weights_does_not_stop_early(build, trainer):
     run.compute_metrics = lambda prediction: {"f1": 0.5}
     run.train()
     assert run.state.epoch == 3
+
+
+def test_a_log_file_gets_no_cursor_movements(build, trainer, capsys):
+    trainer(build(), disable_tqdm=False).train()
+    messages = capsys.readouterr().err
+    assert "Epoch 2" in messages
+    assert "\x1b" not in messages

@@ -25,6 +25,10 @@ class ProgressBars(ProgressCallback):
     def on_log(self, *args: Any, **kwargs: Any) -> None:
         """Leave the messages to `ProgressMessages`."""
 
+    def on_prediction_step(self, *args: Any, **kwargs: Any) -> None:
+        if sys.stderr.isatty():  # A second bar moves the cursor, which would litter a log file.
+            super().on_prediction_step(*args, **kwargs)
+
 
 class ProgressMessages(TrainerCallback):
     """A line on standard error for each evaluation."""

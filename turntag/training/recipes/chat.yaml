@@ -1,17 +1,18 @@
-# The bundled model `chat`. A larger model labels MELD's acts, MRDA's sentiments and some invented dialogues, so first:
-#   turntag train chat-teacher --output-dir runs/chat-teacher
+# The bundled model `chat`. `mastodon` labels MELD's acts, MRDA's sentiments and some invented dialogues, so first:
 #   python scripts/invent.py mastodon chat-examples --turns 12000 --output runs/invented.jsonl
+# Repeats stand in for epochs, so that each pass draws its labels and its cuts anew.
 data:
-  - {name: mastodon, repeat: 3, unpunctuated: 0.05, cut_off: 0.25}
-  - {name: chat-examples, repeat: 5, unpunctuated: 0.1, cut_off: 0.25}
-  - {name: support-examples, repeat: 5, unpunctuated: 0.1, cut_off: 0.25}
-  - {name: runs/invented.jsonl, teacher: runs/chat-teacher, unpunctuated: 0.1, development: false}
-  - {name: meld, teacher: runs/chat-teacher, unpunctuated: 0.1}
+  - {name: mastodon, repeat: 12, unpunctuated: 0.05, cut_off: 0.25}
+  - {name: chat-examples, repeat: 16, unpunctuated: 0.1, cut_off: 0.25}
+  - {name: everyday-examples, repeat: 16, unpunctuated: 0.1, cut_off: 0.25}
+  - {name: support-examples, repeat: 16, unpunctuated: 0.1, cut_off: 0.25}
+  - {name: runs/invented.jsonl, teacher: mastodon, draw: true, repeat: 4, unpunctuated: 0.1, development: false}
+  - {name: meld, teacher: mastodon, repeat: 4, unpunctuated: 0.1}
   - name: mrda
-    teacher: runs/chat-teacher
+    teacher: mastodon
     when_unsure: {sentiment: neutral}  # Mastodon's posts are far more emotional than meetings.
     max_turns: 12
-    repeat: 0.1
+    repeat: 0.25
     unpunctuated: 0.5
     development: false
     relabel:
@@ -55,7 +56,7 @@ config:
   language: en
 training:
   protocol: mastodon
-  num_train_epochs: 4
+  num_train_epochs: 1
   learning_rate: 2e-4
   freeze_layers: 0
   warmup_steps: 0.06

@@ -1,5 +1,5 @@
-# chat-teacher, trained for longer and beside other corpora: one of the models that `mastodon` averages.
-extends: chat-teacher
+# mastodon-start, trained for longer and beside other corpora: one of the models that `mastodon` averages.
+extends: mastodon-start
 data:
   - {name: mastodon, repeat: 12}
   - {name: chat-examples, repeat: 4}

@@ -1,9 +1,9 @@
 # The bundled model `mastodon`: the mean of three models, whose head then settles for an epoch. First:
-#   turntag train chat-teacher --seed 0 --output-dir runs/chat-teacher
-#   turntag train chat-teacher --seed 0 --set training.data_seed=1 --output-dir runs/reordered
+#   turntag train mastodon-start --seed 0 --output-dir runs/mastodon-start
+#   turntag train mastodon-start --seed 0 --set training.data_seed=1 --output-dir runs/reordered
 #   turntag train mastodon-mixed --seed 0 --output-dir runs/mixed
 data: mastodon
-model: [runs/chat-teacher, runs/reordered, runs/mixed]
+model: [runs/mastodon-start, runs/reordered, runs/mixed]
 config: {language: en}
 training:
   protocol: mastodon

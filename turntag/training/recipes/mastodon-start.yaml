@@ -1,4 +1,4 @@
-# RoBERTa-large on Mastodon alone. It labels some of `chat`'s data, and is among the models that `mastodon` averages.
+# RoBERTa-large on Mastodon alone: among the models that `mastodon` averages.
 data: mastodon
 head: darer
 encoder: FacebookAI/roberta-large
