@@ -21,6 +21,10 @@ mastodon:
     DARER, pretrained word vectors: [darer-mastodon-vectors, 59.6, 63.4]
 dailydialog:
   title: BiLSTM on DailyDialog
+  note: >-
+    These runs take 20 epochs, where DARER's authors take 50, and the development split, with 3 turns of disgust and 11 of fear,
+    chooses among them poorly. With pretrained vectors and a correction for class priors, DARER does better:
+    see [`tiny`](../model_cards/tiny.md).
   seeds: 2
   rows:
     BCDCN: [bcdcn-dailydialog, 48.6, 80.3]
@@ -76,7 +80,7 @@ costs:
   note: >-
     Training on Mastodon with all cores, here 2 of an AMD EPYC (Zen 5). Memory is the whole process's, most of it the libraries
     and, for pretrained vectors, the encoder that they are read from. The authors give 2.50 M parameters, 2.20 s and 1,167 MB
-    for DARER on a GPU; their vocabulary also holds the test split's words.
+    for DARER on a GPU. Of our parameters with pretrained vectors, 11.7 M are the frozen table.
   rows:
     Linear: [linear-mastodon]
     BDCN: ["bcdcn-mastodon config.context_windows=[1,1,1]"]
