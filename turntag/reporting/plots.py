@@ -47,7 +47,7 @@ def plot_kernels(tagger: Any, dialogue: Any, turn: int) -> Figure:
             margin = reach - len(weights) // 2
             weights = torch.nn.functional.pad(weights, (0, 0, margin, margin), value=torch.nan)
             weights = weights[shown.start - turn + reach : shown.stop - turn + reach]
-            image = axes.imshow(weights, vmin=0, vmax=1, cmap="Blues", aspect="auto")
+            image = axes.imshow(weights.numpy(), vmin=0, vmax=1, cmap="Blues", aspect="auto")
             axes.set(title=f"{task}, layer {number}", xlabel="head", yticks=range(len(shown)))
             axes.set_yticklabels([captions[index] for index in shown])
             axes.locator_params("x", integer=True)
