@@ -111,6 +111,13 @@ def test_train_reports_its_data_and_leaves_one_clean_folder(command, head, tmp_p
     assert turntag.load("out").model.config.hidden_size == 16
 
 
+@pytest.mark.parametrize(("rank", "times"), [("0", 1), ("1", 0)])
+def test_only_the_first_process_names_the_finished_model(command, monkeypatch, rank, times):
+    monkeypatch.setenv("RANK", rank)
+    command("train --data data.jsonl --output-dir out --epochs 1")
+    assert command.messages.count("The model is in out") == times
+
+
 def test_the_vocabulary_has_no_development_words(command, tmp_path):
     data = [[{"text": f"word{chr(97 + number)}", "act": "ab"[number % 2]}] for number in range(20)]
     command(f"train --data {tiny.write_dialogues(tmp_path / 'words.jsonl', data)} --output-dir out --epochs 1")

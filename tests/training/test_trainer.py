@@ -1,5 +1,6 @@
 import copy
 import json
+import re
 
 import numpy as np
 import pytest
@@ -245,6 +246,13 @@ def test_a_run_that_keeps_its_last_weights_does_not_stop_early(build, trainer):
     run.compute_metrics = lambda prediction: {"f1": 0.5}
     run.train()
     assert run.state.epoch == 3
+
+
+def test_an_evaluation_after_the_run_is_not_reported_as_an_epoch(build, trainer, capsys):
+    run = trainer(build(), num_train_epochs=2)
+    run.train()
+    run.evaluate()
+    assert re.findall(r"Epoch (\d+):", capsys.readouterr().err) == ["1", "2"]
 
 
 def test_a_log_file_gets_no_cursor_movements(build, trainer, capsys):

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from turntag.cli import evaluate, predict, pretrain, push, report, train
 from turntag.data import printable
 from turntag.errors import InputError
+from turntag.inference.sharding import is_first_process
 
 
 class _Formatter(logging.Formatter):
@@ -32,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logger, handler = logging.getLogger("turntag"), logging.StreamHandler()
     handler.setFormatter(_Formatter())
     logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
+    logger.setLevel(logging.INFO if is_first_process() else logging.WARNING)
     try:
         args.run(args)
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.

@@ -31,12 +31,20 @@ class ProgressBars(ProgressCallback):
 
 
 class ProgressMessages(TrainerCallback):
-    """A line on standard error for each evaluation."""
+    """A line on standard error for each evaluation within a run. A later one may be of any data and any epoch."""
+
+    training = False
+
+    def on_train_begin(self, *args: Any, **kwargs: Any) -> None:
+        self.training = True
+
+    def on_train_end(self, *args: Any, **kwargs: Any) -> None:
+        self.training = False
 
     def on_evaluate(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
         metrics = kwargs["metrics"]
         scores = [f"{task} F1 {100 * metrics[key]:.1f}" for task in TASKS if (key := f"eval_{task}_f1") in metrics]
         losses = [entry["loss"] for entry in state.log_history if "loss" in entry]
-        if state.is_world_process_zero and losses and scores:
+        if self.training and state.is_world_process_zero and losses and scores:
             line = f"Epoch {state.epoch:.4g}: training loss {losses[-1]:.3f}, development {', '.join(scores)}"
             tqdm.write(line, file=sys.stderr)
