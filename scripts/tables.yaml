@@ -5,8 +5,9 @@ mastodon:
   title: BiLSTM on Mastodon
   note: >-
     Acts come within a point of the published BCDCN, but sentiment falls well short for both models, although both match their
-    equations loop by loop. The test split is harder than the rest: in cross-validation over the training and development
-    dialogues BCDCN scores 49 / 59, and DARER with pretrained vectors 53 / 60. Those vectors are MiniLM's frozen word pieces.
+    equations loop by loop. Sentiment is higher in cross-validation over the training and development dialogues, on which the
+    settings were chosen: `scripts/cross_validate.py` gives BCDCN 46.1 ± 0.8 / 60.6 ± 0.5 over 3 seeds, and DARER with pretrained
+    vectors 52.2 ± 0.3 / 60.8 ± 0.6. Those vectors are MiniLM's frozen word pieces.
     The published DARER row has GloVe; the 52 runs at those settings in its authors' own log average 55.0 / 59.1.
   seeds: 5
   rows:
