@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 from python_calamine import CalamineWorkbook
 
-from turntag.data import check_output, printable, read_dialogues, whole_file, write_rows, write_tagged
+from turntag.data import atomic_file, check_output, printable, read_dialogues, write_rows, write_tagged
 from turntag.errors import InputError
 
 TEXTS = ["=1+1", "@ana", "'=x", "-5", "<r>Hi</r>", "https://example.com", "two\nlines 😀", "\x1b[2J\x9b"]
@@ -98,10 +98,10 @@ def test_a_failure_leaves_the_old_file(format, save, tmp_path):
     assert (output.read_text(), set(tmp_path.iterdir())) == ("old", {source, output})
 
 
-def test_a_whole_file_keeps_links_and_permissions(save, tmp_path):
+def test_a_atomic_file_keeps_links_and_permissions(save, tmp_path):
     (target := save("private.html", "old")).chmod(0o600)
     (link := tmp_path / "link.html").symlink_to(target)
-    with whole_file(link) as draft:
+    with atomic_file(link) as draft:
         draft.write_text("new")
         assert target.read_text() == "old"
     assert (target.read_text(), target.stat().st_mode & 0o777, link.is_symlink()) == ("new", 0o600, True)

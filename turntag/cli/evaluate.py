@@ -7,9 +7,8 @@ from typing import Any
 
 from turntag.cli.gold import spell_gold
 from turntag.cli.options import add_tagging, load_tagger, reading, tag
-from turntag.configuration.validation import require
 from turntag.data import label_counts, printable, read_dialogues, shared_dialogues
-from turntag.errors import InputError
+from turntag.errors import InputError, require
 from turntag.evaluation import PROTOCOLS, score_tagged, with_gold
 from turntag.inference.sharding import is_first_process
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from turntag.cli.gold import spell_gold
 from turntag.cli.options import add_tagging, load_tagger, reading, tag
-from turntag.configuration.validation import require
-from turntag.data import check_output, check_path, read_dialogues, whole_file, write_rows
+from turntag.data import atomic_file, check_output, check_path, read_dialogues, write_rows
+from turntag.errors import require
 from turntag.evaluation import with_gold
 from turntag.reporting import render_report, summarize_dialogues, summarize_speakers
 
@@ -35,7 +35,7 @@ def run(args: Namespace) -> None:
         if problem := spell_gold(dialogues, task, names):
             logger.warning("In %s, so that task's gold labels are left out.", problem)
     tagged, polarity = [with_gold(*result) for result in tag(tagger, dialogues, args)], tagger.model.config.polarity
-    with whole_file(args.output) as file:
+    with atomic_file(args.output) as file:
         file.write_text(render_report(tagged, polarity), encoding="utf-8")
     for path in filter(None, summaries):
         write_rows(summaries[path](tagged, polarity), path, None)

@@ -6,7 +6,8 @@ from typing import Any, Literal
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
-from turntag.configuration.validation import check_names, check_types, require
+from turntag.configuration.validation import check_names, check_types
+from turntag.errors import require
 
 FORMAT_VERSION = 1
 

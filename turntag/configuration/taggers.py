@@ -4,8 +4,9 @@ from dataclasses import field
 from typing import Any, Literal
 
 from turntag.configuration.encoders import TurntagConfig
-from turntag.configuration.validation import check_names, require
+from turntag.configuration.validation import check_names
 from turntag.data.schema import TASKS, Task
+from turntag.errors import require
 
 USUAL_POLARITY = {
     **dict.fromkeys(["positive", "pos", "very positive", "very_positive", "happiness", "happy", "joy", "love"], 1),

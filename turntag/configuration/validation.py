@@ -10,11 +10,6 @@ from huggingface_hub.dataclasses import type_validator
 from turntag.errors import InputError
 
 
-def require(condition: object, message: str) -> None:
-    if not condition:
-        raise InputError(message)
-
-
 def check_names(given: Iterable[str], known: Collection[str], owner: str) -> None:
     """Refuse a setting that `owner` does not have."""
     for name in given:

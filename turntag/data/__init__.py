@@ -4,7 +4,7 @@ from turntag.data.audit import label_counts, shared_dialogues
 from turntag.data.corpora import CORPORA
 from turntag.data.loading import load_dialogues, read_dialogues
 from turntag.data.schema import TASKS, Dialogue, Task, Turn, as_turn, as_turns
-from turntag.data.writers.output import FORMATS, check_output, check_path, whole_file
+from turntag.data.writers.output import FORMATS, atomic_file, check_output, check_path
 from turntag.data.writers.terminal import printable
 from turntag.data.writing import write_rows, write_tagged
 
@@ -17,6 +17,7 @@ __all__ = [
     "Turn",
     "as_turn",
     "as_turns",
+    "atomic_file",
     "check_output",
     "check_path",
     "label_counts",
@@ -24,7 +25,6 @@ __all__ = [
     "printable",
     "read_dialogues",
     "shared_dialogues",
-    "whole_file",
     "write_rows",
     "write_tagged",
 ]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from turntag.data.writers.formats import csv_lines, jsonl_lines, write_parquet, write_xlsx
-from turntag.data.writers.output import Output, as_path, check_output, whole_file
+from turntag.data.writers.output import Output, as_path, atomic_file, check_output
 from turntag.data.writers.rows import Results, Row, input_rows
 from turntag.data.writers.terminal import dialogue_tables, table
 
@@ -39,7 +39,7 @@ def write_rows(rows: Iterable[Row], output: Output = None, format: str | None = 
     elif format == "csv":
         _write_text(csv_lines(rows, terminal=width is not None), output, format)
     elif output is not None:
-        with whole_file(output) as draft:
+        with atomic_file(output) as draft:
             (write_xlsx if format == "xlsx" else write_parquet)(rows, draft)
 
 
@@ -50,7 +50,7 @@ def _terminal_width(output: Output) -> int | None:
 def _write_text(pieces: Iterable[str], output: Output, format: str) -> None:
     if path := as_path(output):
         encoding = "utf-8-sig" if format == "csv" else "utf-8"  # Without the mark, Excel guesses a legacy encoding.
-        with whole_file(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        with atomic_file(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
             file.writelines(pieces)
     elif hasattr(sys.stdout, "buffer"):
         # Data is UTF-8 whatever the locale. A table is for the eye, so it follows the terminal.

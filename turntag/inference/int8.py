@@ -11,8 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from turntag.configuration.validation import require
-from turntag.errors import InputError
+from turntag.errors import InputError, require
 from turntag.modeling import TaggerModel
 from turntag.modeling.encoders import TransformerEncoder
 

@@ -11,8 +11,9 @@ import torch
 from transformers import AutoModel, Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from turntag.configuration.validation import check_names, require
+from turntag.configuration.validation import check_names
 from turntag.data.schema import Turn, as_turns
+from turntag.errors import require
 from turntag.inference.language import foreign_turns
 from turntag.inference.live import Conversation
 from turntag.inference.past import HISTORY, encode, past_logits

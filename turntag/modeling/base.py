@@ -17,7 +17,7 @@ from turntag.modeling.pretrained import load_backbone, load_tokenizer, loading, 
 from turntag.processing import DialogueProcessor
 from turntag.sharing.card import is_replaceable, render_card
 from turntag.sharing.hub import push_folder
-from turntag.sharing.saving import whole_folder
+from turntag.sharing.saving import atomic_folder
 
 _HUB_KEYWORDS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
 
@@ -106,7 +106,7 @@ class TurntagModel(PreTrainedModel):
             raise InputError('To share a model, call model.push_to_hub("user/name").')
         if not is_main_process:
             return
-        with whole_folder(save_directory) as staging, quietly():
+        with atomic_folder(save_directory) as staging, quietly():
             super().save_pretrained(staging, state_dict=kwargs.pop("state_dict", None) or merged_state(self), **kwargs)
             if self.processor is not None:
                 self.processor.save_pretrained(staging)

@@ -13,8 +13,8 @@ from transformers import PreTrainedModel
 from transformers.utils import ModelOutput
 
 from turntag.configuration import BiLstmConfig, TaggerConfig
-from turntag.configuration.validation import require
 from turntag.data.schema import IGNORED, TASKS, Task, as_turns
+from turntag.errors import require
 from turntag.modeling.base import TurntagModel
 from turntag.modeling.layers import Dropout, Linear
 from turntag.modeling.lora import merged_state

@@ -4,9 +4,8 @@ from typing import Any
 
 import torch
 
-from turntag.configuration.validation import require
 from turntag.data import as_turns, printable
-from turntag.errors import InputError
+from turntag.errors import InputError, require
 
 try:
     from matplotlib.figure import Figure

@@ -10,7 +10,7 @@ from transformers.utils import CONFIG_NAME
 
 
 @contextmanager
-def whole_folder(folder: str | PathLike) -> Iterator[Path]:
+def atomic_folder(folder: str | PathLike) -> Iterator[Path]:
     """Give a place to write into, and then move its files to `folder`, the config last."""
     staging = Path(folder, ".saving")
     shutil.rmtree(staging, ignore_errors=True)

@@ -9,8 +9,9 @@ from typing import Any
 import torch
 from transformers import TrainingArguments
 
-from turntag.configuration.validation import check_names, check_types, require
+from turntag.configuration.validation import check_names, check_types
 from turntag.data.schema import TASKS
+from turntag.errors import require
 from turntag.evaluation.scores import check_protocol
 
 _CHECKED = {field.name for field in fields(TrainingArguments) if field.type in (int, float, bool)}

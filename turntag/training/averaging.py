@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from turntag.configuration.validation import require
+from turntag.errors import require
 from turntag.inference import load_model
 from turntag.modeling import TaggerModel
 

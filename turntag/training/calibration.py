@@ -8,8 +8,8 @@ import torch
 from torch.nn import functional
 
 from turntag.configuration import TaggerConfig
-from turntag.configuration.validation import require
 from turntag.data import Task
+from turntag.errors import require
 
 
 def correct_for_priors(config: TaggerConfig, counts: dict[Task, Counter[str]], strengths: dict[str, float]) -> None:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from turntag.configuration.validation import check_names, check_types, require
+from turntag.configuration.validation import check_names, check_types
 from turntag.data import CORPORA, TASKS, Task, Turn, read_dialogues
 from turntag.data.sources import find_parts
+from turntag.errors import require
 from turntag.inference import load
 from turntag.training.provenance import PRIVATE_DATA
 from turntag.training.splits import as_list

@@ -5,7 +5,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from turntag.configuration.validation import require
+from turntag.errors import require
 from turntag.modeling import TaggerModel
 from turntag.modeling.encoders import TransformerEncoder
 from turntag.modeling.lora import adapters

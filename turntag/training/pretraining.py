@@ -13,11 +13,11 @@ from transformers import (
     set_seed,
 )
 
-from turntag.configuration.validation import require
+from turntag.errors import require
 from turntag.modeling.pretrained import load_backbone, load_tokenizer, quietly, window_size
 from turntag.processing import DialogueProcessor
 from turntag.processing.normalization import is_corpus_spelling
-from turntag.sharing.saving import whole_folder
+from turntag.sharing.saving import atomic_folder
 from turntag.training.folder import nothing_to_resume, remove_checkpoints
 from turntag.training.resumable import ResumableTrainer
 from turntag.training.run import training_arguments
@@ -64,7 +64,7 @@ def pretrain(dataset: Any, encoder: str, output_dir: str | PathLike, *, resume: 
     )
     trainer.train(resume)
     if args.should_save:
-        with whole_folder(output_dir) as staging, quietly():
+        with atomic_folder(output_dir) as staging, quietly():
             model.save_pretrained(staging)
             tokenizer.save_pretrained(staging)
         remove_checkpoints(Path(output_dir))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from turntag.configuration import TaggerConfig
-from turntag.configuration.validation import require
+from turntag.errors import require
 from turntag.modeling import TaggerModel
 from turntag.training.arguments import DialogueTrainingArguments
 from turntag.training.splits import as_list

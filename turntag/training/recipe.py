@@ -8,8 +8,8 @@ from typing import Any, Literal, Self
 
 import yaml
 
-from turntag.configuration.validation import check_names, check_types, require
-from turntag.errors import InputError
+from turntag.configuration.validation import check_names, check_types
+from turntag.errors import InputError, require
 from turntag.training.mixture import Source
 
 RECIPES = Path(__file__).parent / "recipes"

@@ -8,9 +8,9 @@ from typing import Any
 
 from transformers import set_seed
 
-from turntag.configuration.validation import check_names, require
+from turntag.configuration.validation import check_names
 from turntag.data import label_counts, shared_dialogues
-from turntag.errors import InputError
+from turntag.errors import InputError, require
 from turntag.modeling import HEADS, TaggerModel
 from turntag.training.arguments import DialogueTrainingArguments
 from turntag.training.averaging import average_models

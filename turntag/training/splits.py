@@ -4,8 +4,8 @@ import random
 from collections import Counter, defaultdict
 from typing import Any
 
-from turntag.configuration.validation import require
 from turntag.data import TASKS, Turn, as_turns, label_counts
+from turntag.errors import require
 
 
 def as_list(dataset: Any) -> list[list[Turn]]:

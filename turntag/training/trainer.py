@@ -10,9 +10,10 @@ from safetensors.torch import load_file, save_file
 from transformers import EvalPrediction, TrainingArguments, set_seed
 from transformers.trainer_utils import TrainOutput
 
-from turntag.configuration.validation import check_names, require
+from turntag.configuration.validation import check_names
 from turntag.data import TASKS, Task, label_counts
 from turntag.data.schema import IGNORED
+from turntag.errors import require
 from turntag.evaluation import score_task
 from turntag.modeling import TaggerModel
 from turntag.modeling.lora import adapters, merge_adapters

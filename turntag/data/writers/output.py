@@ -56,7 +56,7 @@ def check_path(output: str | os.PathLike[str], inputs: Iterable[Any] = ()) -> No
 
 
 @contextmanager
-def whole_file(path: str | os.PathLike[str]) -> Iterator[Path]:
+def atomic_file(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a draft's path to write to. The draft replaces `path` once the block has ended without an error."""
     path = Path(path).expanduser()
     with _writing(path):
