@@ -18,10 +18,12 @@ from turntag.training.run import load_splits, training_arguments
 
 TABLES = yaml.safe_load((ROOT / "scripts/tables.yaml").read_text())
 ROWS = sorted({*recipe_names(), *(row for table in TABLES.values() for row, *_ in table["rows"].values())})
+STAGES = sorted(str(path.relative_to(ROOT)) for path in ROOT.glob("bundled/recipes/*.yaml"))
 
 
-@pytest.mark.parametrize("row", ROWS)
-def test_every_recipe_and_every_row_of_the_papers_is_valid(row):
+@pytest.mark.parametrize("row", ROWS + STAGES)
+def test_every_recipe_and_every_row_of_the_papers_is_valid(row, monkeypatch):
+    monkeypatch.chdir(ROOT)
     recipe = Recipe.load(*row.split())
     assert recipe.sources
     assert training_arguments(recipe.training).num_train_epochs > 0

@@ -16,11 +16,6 @@ from turntag.training.provenance import PRIVATE_DATA
 from turntag.training.splits import as_list
 
 Dialogues = list[list[Turn]]
-BUNDLED_DATA = {
-    "chat-examples": Path(__file__).parent / "recipes/chat-examples.csv",
-    "everyday-examples": Path(__file__).parent / "recipes/everyday-examples.csv",
-    "support-examples": Path(__file__).parent / "recipes/support-examples",
-}
 _SURE = 0.8
 _PUNCTUATION = re.compile(r"[.,!?;:\"()]")
 
@@ -30,7 +25,7 @@ class Source:
     """One entry of a recipe's `data`.
 
     Args:
-        name: Anything that `load_dialogues` takes, or one of `BUNDLED_DATA`: dialogues that come with the recipes.
+        name: Anything that `load_dialogues` takes.
         columns, encoding: See `load_dialogues`.
         relabel: For a task, what each label becomes: another label, `a|b` for one of several, or null for none.
             The key `*` stands for all other labels.
@@ -76,18 +71,17 @@ class Source:
         """What a model card may call it: a corpus's name or a Hub id, and never a path."""
         path = Path(self.name)
         for name in (path.name.lower(), path.parent.name.lower()):
-            if name in CORPORA or name in BUNDLED_DATA:
+            if name in CORPORA:
                 return name.removesuffix("-original")
         return self.name if re.fullmatch(r"\w[\w-]*/[\w.-]+", self.name) and not path.exists() else PRIVATE_DATA
 
     def load(self) -> tuple[Dialogues, Dialogues]:
         """The training dialogues, and the development ones if there are any."""
-        splits = find_parts(BUNDLED_DATA.get(self.name, self.name))
+        splits = find_parts(self.name)
         return self.read("train"), self.read("validation") if self.development and "validation" in splits else []
 
     def read(self, split: str) -> Dialogues:
-        name = BUNDLED_DATA.get(self.name, self.name)
-        return self._convert(read_dialogues(name, split=split, columns=self.columns, encoding=self.encoding))
+        return self._convert(read_dialogues(self.name, split=split, columns=self.columns, encoding=self.encoding))
 
     def _convert(self, dataset: Any) -> Dialogues:
         relabel = {task: {old.casefold(): new for old, new in pairs.items()} for task, pairs in self.relabel.items()}

@@ -1,6 +1,6 @@
-# The bundled model `dailydialog`. DailyDialog's terms are non-commercial. First:
-#   turntag train dailydialog-start --output-dir runs/dailydialog-start
-#   turntag train dailydialog-rare --output-dir runs/dailydialog-rare
+# The research model `dailydialog`. DailyDialog's terms are non-commercial. First:
+#   turntag train bundled/recipes/dailydialog-start.yaml --output-dir runs/dailydialog-start
+#   turntag train bundled/recipes/dailydialog-rare.yaml --output-dir runs/dailydialog-rare
 data:
   - {name: dailydialog}
   - {name: dailydialog, having: [anger, disgust, fear, sadness], development: false}

@@ -1,23 +1,25 @@
 """Store a trained model as a bundled one: in float16 and, over a transformer, only what training changed.
 
-python scripts/bundle.py runs/chat chat --rank 64
+python bundled/bundle.py runs/mastodon research/turntag_research/checkpoints/mastodon --rank 10
 """
 
 import argparse
 import shutil
+from pathlib import Path
 
 from turntag import BiLstmConfig
-from turntag.inference.loading import CHECKPOINTS, load_model
+from turntag.inference.loading import load_model
 from turntag.modeling.compact import save_compact
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("folder")
-parser.add_argument("name")
+parser.add_argument("target", type=Path, help="the checkpoint's folder, which is replaced")
 parser.add_argument("--rank", type=int, default=8, help="the rank to which each encoder matrix's change is cut")
 options = parser.parse_args()
 
-model, target = load_model(options.folder), CHECKPOINTS / options.name
-shutil.rmtree(target, ignore_errors=True)
+model, target = load_model(options.folder), options.target
+if (target / "processor_config.json").exists():
+    shutil.rmtree(target)
 if isinstance(model.config.encoder_config, BiLstmConfig):
     model.half().save_pretrained(target)
     (target / "README.md").unlink()  # Its card is in model_cards/.

@@ -1,4 +1,4 @@
-# The second stage of the bundled model `dailydialog`, which dwells on the rare emotions.
+# The second stage of the research model `dailydialog`, which dwells on the rare emotions.
 data:
   - {name: dailydialog, repeat: 0.8}
   - {name: dailydialog, having: [anger, disgust, fear, sadness], repeat: 3, development: false}

@@ -1,4 +1,4 @@
-# The first stage of the bundled model `dailydialog`.
+# The first stage of the research model `dailydialog`.
 data: dailydialog
 head: darer
 encoder: FacebookAI/roberta-base

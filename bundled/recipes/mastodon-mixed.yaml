@@ -1,8 +1,8 @@
 # mastodon-start, trained for longer and beside other corpora: one of the models that `mastodon` averages.
-extends: mastodon-start
+extends: bundled/recipes/mastodon-start.yaml
 data:
   - {name: mastodon, repeat: 12}
-  - {name: chat-examples, repeat: 4}
+  - {name: bundled/examples/chat-examples.csv, repeat: 4}
   - {name: meld, repeat: 0.2, development: false}
 training:
   lora_rank: 12

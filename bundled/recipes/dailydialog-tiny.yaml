@@ -1,4 +1,4 @@
-# The bundled model `tiny`. DailyDialog's terms are non-commercial.
+# The research model `dailydialog-tiny`. DailyDialog's terms are non-commercial.
 data: dailydialog
 head: darer
 config:
