@@ -17,7 +17,7 @@ DIALOGUES = [[{"utterance": "any tea ?", "sentiment": "*", "act": "Q"}]]
 @pytest.fixture
 def served(save, tmp_path, monkeypatch):
     """A made-up Mastodon on a loopback server. Gives its files."""
-    files = [save(f"site/{corpora.CORPORA['mastodon']}/{name}.json", DIALOGUES) for name in ("train", "dev")]
+    files = [save(f"site/{corpora.CORPORA['mastodon'].address}/{name}.json", DIALOGUES) for name in ("train", "dev")]
     checksums = [f"{sha256(file.read_bytes()).hexdigest()}  mastodon/{file.name}" for file in files]
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -60,8 +60,16 @@ def test_a_local_copy_is_checked_too(served, save, said, monkeypatch):
 
 
 def test_every_corpus_has_pinned_files():
-    counts = {name: len(corpora.corpus_files(name)) for name in corpora.CORPORA}
+    counts = {name: len(corpus.checksums) for name, corpus in corpora.CORPORA.items()}
     assert counts == {"dailydialog": 3, "mastodon": 3, "mastodon-original": 2, "meld": 3, "mrda": 75}
+
+
+def test_a_corpus_is_known_by_its_name_its_folder_and_its_files():
+    for source in ("Mastodon", "data/mastodon/", "mastodon/test.json", "data/mastodon-original"):
+        assert corpora.find_corpus(source).protocol == "mastodon"
+    assert corpora.find_corpus("data/mrda/test").name == "mrda"
+    for source in ("mastodon/my_toots.csv", "chats.csv", "", ["mastodon"]):
+        assert corpora.find_corpus(source) is None
 
 
 def test_dailydialog_zipped_or_not(save, said, tmp_path):

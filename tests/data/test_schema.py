@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from turntag.data import as_turn, as_turns, label_counts, schema, shared_dialogues
+from turntag.data import as_label, as_turn, as_turns, label_counts, schema, shared_dialogues, split_label
 from turntag.errors import InputError
 
 
@@ -10,6 +10,15 @@ def test_turns_take_any_speaker_and_fold_labels():
     turn = as_turn({"speaker": 0, "text": " Hi \ud800", "act": " Greeting", "sentiment": float("nan")})
     assert turn == {"speaker": "0", "text": " Hi \ufffd", "act": "greeting", "sentiment": None}
     assert as_turn({"speaker": "Zoe\u0308", "text": "Hi"})["speaker"] == "Zoë"
+
+
+def test_one_class_has_one_spelling():
+    assert {as_label(value) for value in ("NA", "#N/A", "n/a", "NaN", "NULL", "<NA>", " | ", "")} == {None}
+    assert {as_label(value) for value in (1, 1.0, "1.0", "1,00", "+1")} == {"1"}
+    assert {as_label(value) for value in ("A | b", "a|b|", "a|b|a", "a|NA|b")} == {"a|b"}
+    for label in ("na", "none", "no", "-1", "1.10", "0.5", "+", "%"):
+        assert as_label(label) == label
+    assert [split_label(label) for label in ("a | b", "a", None)] == [["a", "b"], ["a"], []]
 
 
 def test_chat_messages_become_turns():

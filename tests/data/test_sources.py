@@ -38,6 +38,29 @@ def test_folders_named_for_splits(save, said, tmp_path):
         load_dialogues(tmp_path, "test")
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "Split,chat_id,text\ntrain,1,a\n,1,b\nTest,2,c\n"),
+        ("a.csv", "split,chat_id,turn,text\ntrain,1,0,a\ntest,1,0,c\ntrain,1,1,b\n"),
+        ("a.csv", "split,text\ntrain,a\ntrain,b\ntest,c\n"),
+        ("a.jsonl", [{"split": "train", "turns": ["a", "b"]}, {"split": "test", "turns": ["c"]}]),
+    ],
+)
+def test_a_split_column_makes_splits(name, content, save, said):
+    path = save(name, content)
+    assert (said(path, split="train"), said(path, split="test")) == ([["a", "b"]], [["c"]])
+    assert load_dialogues(path).num_rows == {"train": 1, "test": 1}
+    with pytest.raises(InputError, match="no 'dev' split"):
+        said(path, split="dev")
+
+
+def test_a_split_column_may_be_about_something_else_but_has_no_gaps(save, said):
+    assert said(save("a.csv", "split,text\nsales,a\nbilling,b\n"), split="test") == [["a", "b"]]
+    with pytest.raises(InputError, match="Dialogue 2 has no split"):
+        said(save("a.csv", "split,chat_id,text\ntrain,1,a\n,2,b\n"), split="train")
+
+
 def test_hub_and_saved_datasets(monkeypatch, tmp_path, said):
     rows = datasets.Dataset.from_dict({"dialog_id": [0], "utterance": ["Hi"], "turn_type": [2], "emotion": [4]})
     splits = datasets.DatasetDict(train=rows, dev=rows)

@@ -111,9 +111,10 @@ def test_columns_can_be_named_joined_and_turned_off(save, said):
         said(path, columns={"txet": "Note"})
 
 
-def test_predictions_are_gold_only_when_named(save, said):
+def test_predictions_are_gold_only_when_named(save, said, caplog):
     path = save("tagged.csv", "text,act,act_score\nHi,inform,0.9\n")
     assert said(path, "act") == [[None]]
+    assert "--column act=act" in caplog.text
     assert said(path, "act", columns={"act": "act"}) == [["inform"]]
 
 

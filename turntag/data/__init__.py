@@ -1,9 +1,9 @@
 """Dialogues in and out: the schema, readers, writers and named corpora."""
 
 from turntag.data.audit import label_counts, shared_dialogues
-from turntag.data.corpora import CORPORA
-from turntag.data.loading import load_dialogues, read_dialogues
-from turntag.data.schema import TASKS, Dialogue, Task, Turn, as_turn, as_turns
+from turntag.data.corpora import CORPORA, Corpus, find_corpus
+from turntag.data.loading import load_dialogues, read_dialogues, read_splits
+from turntag.data.schema import TASKS, Dialogue, Task, Turn, as_label, as_turn, as_turns, split_label
 from turntag.data.writers.output import FORMATS, atomic_file, check_output, check_path
 from turntag.data.writers.terminal import printable
 from turntag.data.writing import write_rows, write_tagged
@@ -12,19 +12,24 @@ __all__ = [
     "CORPORA",
     "FORMATS",
     "TASKS",
+    "Corpus",
     "Dialogue",
     "Task",
     "Turn",
+    "as_label",
     "as_turn",
     "as_turns",
     "atomic_file",
     "check_output",
     "check_path",
+    "find_corpus",
     "label_counts",
     "load_dialogues",
     "printable",
     "read_dialogues",
+    "read_splits",
     "shared_dialogues",
+    "split_label",
     "write_rows",
     "write_tagged",
 ]

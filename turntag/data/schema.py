@@ -1,5 +1,6 @@
 """What a dialogue is, and how Python values become one."""
 
+import re
 from collections.abc import Container, Iterable, Mapping, Set
 from typing import Any, Literal, NotRequired, TypedDict
 from unicodedata import normalize
@@ -9,11 +10,17 @@ from turntag.errors import InputError
 Task = Literal["act", "sentiment"]
 TASKS: tuple[Task, ...] = ("act", "sentiment")
 
+SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+SPLITS |= dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation")
+
 IGNORED = -100  # The index of no label, as in PyTorch.
 
 MAX_TURNS = 1_000_000
 MAX_CHARACTERS = 4_000_000
 
+# How R, pandas, SQL and spreadsheets write a missing value. `na` is one of MRDA's acts, and `none` is a common class.
+_MISSING = re.compile(r"NA|(?i:n/a|<na>|-?nan|null|\\n|#(?:n/a|na|nv|value!|ref!|name\?|div/0!|null!|num!))")
+_INTEGER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
 _UNSPOKEN_ROLES = {"system", "developer", "tool", "function", "function_call", "observation", "ipython"}
 _UNSPOKEN_PARTS = ("tool_use", "tool_result", "thinking")
 _TURN_EXAMPLE = 'A turn is a string or a dict such as {"speaker": "Ana", "text": "Hi"}'
@@ -69,9 +76,20 @@ def as_name(value: Any) -> str | None:
 
 
 def as_label(value: Any) -> str | None:
-    """Read a label, so that `Positive` and `positive` are one."""
-    name = as_name(value)
-    return name and name.casefold()
+    """Read a label, so that `Positive` and `positive` are one, as are `1` and `1.0`, or `a | b` and `a|b`.
+
+    `NA`, `#N/A` and their like are no label.
+    """
+    if (name := as_name(value)) is None:
+        return None
+    pieces = (piece for piece in split_label(name) if not _MISSING.fullmatch(piece))
+    names = (number[1] if (number := _INTEGER.fullmatch(piece)) else piece.casefold() for piece in pieces)
+    return "|".join(dict.fromkeys(names)) or None
+
+
+def split_label(label: str | None) -> list[str]:
+    """The labels that a gold label names: none, itself, or `a` and `b` for `a|b`."""
+    return [name for piece in (label or "").split("|") if (name := piece.strip())]
 
 
 def is_message(keys: Container[str]) -> bool:

@@ -9,19 +9,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from turntag.data.corpora import CORPORA, corpus_files, fetch
+from turntag.data.corpora import CORPORA, fetch
 from turntag.data.readers.columns import Columns
 from turntag.data.readers.files import SUFFIXES, read_file
 from turntag.data.readers.frames import read_dataset, read_frame
 from turntag.data.readers.published import DAILYDIALOG_LABELS
 from turntag.data.readers.records import read_document
-from turntag.data.schema import Dialogue
+from turntag.data.schema import SPLITS, Dialogue
 from turntag.errors import InputError
 
 logger = logging.getLogger(__name__)
-
-SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
-SPLITS |= dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation")
 
 # Hidden files, Office locks, notes, and the label files that DailyDialog's reader opens by itself.
 _NOT_DIALOGUES = re.compile(rf"\.|~\$|__MACOSX|(readme|licen[cs]e)\b|{DAILYDIALOG_LABELS}", re.IGNORECASE)
@@ -91,7 +88,8 @@ def _named(source: str | os.PathLike[str]) -> Splits:
     except OSError as error:
         raise InputError(f"{name[:200]}: {error.strerror}. Check the path and its permissions.") from error
     if (corpus := name.lower()) in CORPORA:
-        return _by_split([Part(file, corpus, partial(_read_corpus, corpus, file)) for file in corpus_files(corpus)])
+        files = CORPORA[corpus].checksums
+        return _by_split([Part(file, corpus, partial(_read_corpus, corpus, file)) for file in files])
     looks_local = not isinstance(source, str) or path.suffix.lower() in SUFFIXES or path.parent.is_dir()
     if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) and not looks_local:
         return _hub(name)

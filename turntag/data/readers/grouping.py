@@ -11,6 +11,7 @@ from turntag.data.readers.ordering import in_order, threads
 from turntag.data.readers.places import placed
 from turntag.data.readers.table import Table
 from turntag.data.schema import (
+    SPLITS,
     TASKS,
     Dialogue,
     Turn,
@@ -37,6 +38,7 @@ def read_table(table: Table, columns: Columns, *, nested: bool = False) -> Itera
     if not nested and not any(turn["text"] for turn in turns):
         raise InputError(f"The text column {quoted(table.names[fields['text'][0]])} is empty. {remedy('text')}")
     keys = _keys(table, fields, guess=not nested and "dialogue_id" not in dict(columns))
+    keys = _within_splits(table, keys)
     groups: dict[str | None, list[int]] = defaultdict(list)
     for row, key in enumerate(keys or [None] * len(turns)):
         groups[key].append(row)
@@ -92,6 +94,19 @@ def _keys(table: Table, fields: Fields, guess: bool) -> Sequence[str] | None:
     if len(parts) == 1:
         return parts[0] if any(parts[0]) else None
     return ["/".join((part or "").replace("/", r"\/") for part in key) for key in zip(*parts, strict=True)]
+
+
+def _within_splits(table: Table, keys: Sequence[str] | None) -> Sequence[str] | None:
+    """Keep each dialogue within one split. Where splits share ids, an id starts with its split."""
+    column = next((index for index, name in enumerate(table.names) if plain(name) == "split"), None)
+    splits = [] if column is None else table.read(column, as_label)
+    if SPLITS.keys().isdisjoint(splits) or len(set(splits)) == 1:
+        return keys
+    if keys is None:
+        return [split or "" for split in splits]
+    pairs = list(zip(splits, keys, strict=True))
+    shared = len({pair for pair in pairs if pair[0]}) > len({key for split, key in pairs if split})
+    return [f"{split}/{key}" for split, key in pairs] if shared else keys
 
 
 def _filled(table: Table, column: int) -> Sequence[str]:
