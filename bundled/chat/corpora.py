@@ -24,7 +24,9 @@ AMI_ACTS = {
     **dict.fromkeys(["el.inf", "el.ass", "el.sug", "el.und"], "yes_no_question|open_question|request"),
 }
 EMOTIONS = {
-    **dict.fromkeys(["admiration", "amusement", "excitement", "gratitude", "joy", "love", "pride", "relief"], "positive"),
+    **dict.fromkeys(
+        ["admiration", "amusement", "excitement", "gratitude", "joy", "love", "pride", "relief"], "positive"
+    ),
     **dict.fromkeys(["anger", "annoyance", "disappointment", "disgust", "grief", "sadness"], "negative"),
 }
 MEETING_PART = 40  # Turns.
@@ -77,7 +79,7 @@ def multidogo() -> Corpus:
 def persuasion() -> Corpus:
     from python_calamine import CalamineWorkbook
 
-    workbook = CalamineWorkbook.from_path(_path("persuasion/300_dialog.xlsx"), load_merged_cells=False)
+    workbook = CalamineWorkbook.from_path(_path("persuasion/300_dialog.xlsx"))
     dialogues = defaultdict(list)
     for _, name, side, _, text, *_ in workbook.get_sheet_by_index(0).to_python()[1:]:
         dialogues[name].append(_turn("AB"[int(side)], str(text)))
@@ -143,6 +145,19 @@ CORPORA: dict[str, Callable[[], Corpus]] = {
     "multiwoz-zh": lambda: multiwoz("multiwoz_zh"),
     **{
         read.__name__: read
-        for read in (ami, multiwoz, multidogo, persuasion, casino, molweni, convabuse, dbdc3, premo, goemotions, dynasent, xed)
+        for read in (
+            ami,
+            multiwoz,
+            multidogo,
+            persuasion,
+            casino,
+            molweni,
+            convabuse,
+            dbdc3,
+            premo,
+            goemotions,
+            dynasent,
+            xed,
+        )
     },
 }

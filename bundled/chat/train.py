@@ -1,0 +1,117 @@
+"""Train one stage: a teacher, `chat` or `tiny`. README.md beside this file gives the commands in order."""
+
+import copy
+from argparse import ArgumentParser
+from collections import Counter
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+import torch
+import yaml
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import Trainer, TrainingArguments, set_seed
+
+from bundled.chat.augment import Batches
+from bundled.chat.examples import ACTS, HERE, SENTIMENTS, SIGNALS, Example, training_examples
+from turntag.modeling import HEADS
+
+
+class Student(nn.Module):
+    """A tagger with the loss that it learns by: its labels' probabilities, its signals, and the topic of each turn.
+
+    Fine-tuning wears a turn's topic out of its vector, and taught tasks need it. So the vector is held near the one
+    that the untrained sentence encoder gives.
+    """
+
+    def __init__(self, tagger: Any, topic_weight: float) -> None:
+        super().__init__()
+        self.tagger, self.topic_weight = tagger, topic_weight
+        if topic_weight:
+            self.start = copy.deepcopy(tagger.encoder).requires_grad_(False)
+            nn.init.zeros_(self.start.scorer[-1].weight)  # Equal attention is the mean.
+
+    def forward(self, act: Tensor, sentiment: Tensor, signals: Tensor, **inputs: Tensor) -> dict[str, Tensor]:
+        seen: dict[str, Any] = {}
+        with self.tagger.encoder.register_forward_hook(
+            lambda _, given, vectors: seen.update(given=given, vectors=vectors)
+        ):
+            outputs = self.tagger(**inputs)
+        present = inputs["speaker_ids"] >= 0
+        loss = functional.cross_entropy(outputs.act_logits[present], act)
+        loss += 1.5 * functional.cross_entropy(outputs.sentiment_logits[present], sentiment)
+        if outputs.signal_logits is not None:
+            known = signals >= 0
+            loss += 8 * functional.binary_cross_entropy_with_logits(
+                outputs.signal_logits[present], signals, known.float()
+            )
+        if self.topic_weight:
+            with torch.no_grad():
+                topics = self.start.eval()(*seen["given"])
+            loss += self.topic_weight * (1 - functional.cosine_similarity(seen["vectors"], topics).mean())
+        return {"loss": loss}
+
+
+def build(stage: dict[str, Any], sources: dict[str, list[Example]]) -> Any:
+    model_class, settings = (
+        HEADS[stage["head"]],
+        {"act_labels": ACTS, "sentiment_labels": SENTIMENTS, **stage["config"]},
+    )
+    if stage["encoder"] == "bilstm":
+        dialogues = [example.texts for name in stage["shares"] for example in sources[name]]
+        return model_class.from_bilstm(dialogues, **settings)
+    model = model_class.from_encoder(stage["encoder"], signals=SIGNALS, normalize=True, pooling="attention", **settings)
+    model.processor.max_length = stage["window"]
+    model.get_input_embeddings().requires_grad_(False)  # Words of languages that we have no data in keep their place.
+    return model
+
+
+def is_english(example: Example) -> bool:
+    counts = Counter(word in _ENGLISH for text in example.texts for word in text.lower().split())
+    return counts[True] > 0.04 * counts[False] or counts.total() < 6 and "".join(example.texts).isascii()
+
+
+_ENGLISH = {"the", "you", "it", "and", "that", "this", "my", "for", "with", "what", "have", "are", "your", "can", "not"}
+
+
+def train(stage: dict[str, Any], seed: int, output: Path) -> None:
+    set_seed(seed)
+    sources = training_examples(stage.get("teacher_labels"))
+    if stage["config"].get("language") == "en":
+        sources |= {name: list(filter(is_english, sources[name])) for name in ("written", "labelled", "dbdc3", "xed")}
+    model = build(stage, sources)
+    student = Student(model, stage.get("topic_weight", 0))
+    groups: dict[float, list[Tensor]] = {}
+    for name, weight in model.named_parameters():
+        if weight.requires_grad:
+            groups.setdefault(stage["learning_rate" if "backbone" in name else "head_learning_rate"], []).append(weight)
+    optimizer = torch.optim.AdamW([{"params": weights, "lr": rate} for rate, weights in groups.items()], fused=True)
+    args = TrainingArguments(
+        str(output),
+        num_train_epochs=1,
+        per_device_train_batch_size=1,  # An item is a batch.
+        warmup_steps=0.06,
+        bf16=torch.cuda.is_available(),
+        dataloader_num_workers=2 if torch.cuda.is_available() else 0,
+        remove_unused_columns=False,
+        save_strategy="no",
+        logging_steps=0.1,
+        logging_nan_inf_filter=False,
+        disable_tqdm=True,
+        seed=seed,
+    )
+    batches = Batches(sources, stage["shares"], model.processor, stage["batch_turns"], stage["steps"], seed)
+    Trainer(student, args, itemgetter(0), batches, optimizers=(optimizer, None)).train()
+    model.save_pretrained(output)
+
+
+if __name__ == "__main__":
+    stages = yaml.safe_load((HERE / "stages.yaml").read_bytes())
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("stage", choices=stages)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--set", type=yaml.safe_load, default={}, help="changes, such as '{head: linear}'")
+    options = parser.parse_args()
+    train(stages[options.stage] | options.set, options.seed, options.output)
