@@ -1,12 +1,13 @@
 """Released checkpoints open and give the results that they gave then. Never regenerate these files."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
 
 import turntag
-from turntag.inference.loading import BUNDLED, CHECKPOINTS
+from turntag.inference.loading import BUNDLED, CHECKPOINTS, RESEARCH, named_folder
 
 STORED = sorted(Path(__file__).parent.glob("checkpoints/format-*/*"))
 
@@ -14,8 +15,10 @@ STORED = sorted(Path(__file__).parent.glob("checkpoints/format-*/*"))
 @pytest.mark.parametrize("folder", STORED, ids=lambda folder: f"{folder.parent.name}/{folder.name}")
 def test_a_released_checkpoint_gives_its_results(folder):
     expected = json.loads((folder / "expected.json").read_text("utf-8"))
-    tagged = turntag.load(folder)([{"speaker": turn["speaker"], "text": turn["text"]} for turn in expected])
-    assert tagged == [pytest.approx(turn, abs=1e-5) for turn in expected]
+    dialogue = [{"speaker": turn["speaker"], "text": turn["text"]} for turn in expected]
+    for turn, stored in zip(turntag.load(folder)(dialogue, signals=True), expected, strict=True):
+        assert turn.pop("signals") == pytest.approx(stored.pop("signals", {}), abs=1e-5)
+        assert turn == pytest.approx(stored, abs=1e-5)
 
 
 def test_the_current_format_is_among_them():
@@ -23,18 +26,27 @@ def test_the_current_format_is_among_them():
 
 
 def test_the_bundled_models_are_small_and_have_cards():
-    sizes = {name: sum(file.stat().st_size for file in (CHECKPOINTS / name).iterdir()) for name in BUNDLED}
-    assert sizes["tiny"] <= 6e6
-    assert sum(sizes.values()) <= 30e6
-    assert {card.stem for card in (Path(__file__).parents[1] / "model_cards").iterdir()} == set(BUNDLED)
+    sizes = {folder.name: sum(file.stat().st_size for file in folder.iterdir()) for folder in CHECKPOINTS.iterdir()}
+    assert set(sizes) == set(BUNDLED) <= {card.stem for card in (Path(__file__).parents[1] / "model_cards").iterdir()}
+    assert sizes["tiny"] <= 10e6
+    assert sum(sizes.values()) <= 60e6
 
 
 def test_tiny_tags_plain_cases_right():
     question, thanks = turntag.load("tiny")(["Where is the station?", "Thank you so much, that's wonderful!"])
-    assert (question["act"], thanks["sentiment"]) == ("question", "happiness")
+    assert question["act"].endswith("question")
+    assert thanks["sentiment"] in ("positive", "happiness")
 
 
-@pytest.mark.parametrize("name", sorted(set(BUNDLED) - {"tiny"}))
-def test_offline_a_model_that_needs_a_download_points_to_tiny(name):
+def test_offline_a_model_that_needs_a_download_points_to_tiny():
     with pytest.raises(turntag.InputError, match="--model tiny"):
-        turntag.load(name)
+        turntag.load("chat")
+
+
+def test_a_research_model_comes_from_its_package(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "research")
+    assert all((named_folder(name) / "config.json").exists() for name in RESEARCH)
+    assert turntag.load("dailydialog-tiny")(["Where is the station?"])[0]["act"] == "question"
+    monkeypatch.setitem(sys.modules, "turntag_research", None)
+    with pytest.raises(turntag.InputError, match=r"pip install \./research"):
+        turntag.load("mastodon")

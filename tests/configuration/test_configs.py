@@ -46,7 +46,7 @@ def test_polarity_is_filled_in_for_the_usual_names():
 def test_an_unknown_format_version_is_refused(build, tmp_path):
     build().save_pretrained(tmp_path)
     saved = json.loads((tmp_path / "config.json").read_text())
-    assert saved["format_version"] == 1
+    assert saved["format_version"] == turntag.configuration.FORMAT_VERSION
     (tmp_path / "config.json").write_text(json.dumps(saved | {"format_version": 99, "hidden_size": "changed"}))
     for load in (turntag.load, turntag.DarerForDialogueTagging.from_pretrained, AutoConfig.from_pretrained):
         with pytest.raises(InputError, match=r"format version 99.*Upgrade turntag"):

@@ -98,7 +98,7 @@ def test_a_live_conversation_reads_each_turn_once_and_alternates_unnamed_speaker
 def test_another_language_scores_no_more_than_chance(build, context, caplog):
     tagger = DialogueTaggingPipeline(tiny.scramble(build(language="en")), context=context)
     english = ["I'll try again, and see https://example.org/de/hilfe", "ok lol", "great 😀\x00", "Oh, I'm sorry."]
-    assert all(turn["act_score"] > 0.34 for turn in tagger(english))
+    assert all(turn["act_score"] > 0.34 and "understood" not in turn for turn in tagger(english))
     for opening in [
         ["Hi, I’m Priya"],
         ["Hi José"],
@@ -111,6 +111,7 @@ def test_another_language_scores_no_more_than_chance(build, context, caplog):
     mixed = [*english, "Mi pedido no ha llegado todavía y estoy muy enfadado"]
     for turn in [*tagger(french), *tagger(["спасибо"]), tagger(mixed)[-1]]:
         assert turn["act_score"] == pytest.approx(1 / 3)
+        assert turn["understood"] is False
     assert len(caplog.records) == 1
 
 

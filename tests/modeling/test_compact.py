@@ -1,10 +1,12 @@
 import pytest
+import torch
+from safetensors.torch import load_file
 from torch.testing import assert_close
 
 import turntag
 from tests import tiny
 from turntag import DialogueTrainer, DialogueTrainingArguments
-from turntag.modeling.compact import load_compact, save_compact
+from turntag.modeling.compact import CHANGES, load_compact, save_compact
 
 
 @pytest.mark.parametrize("encoder", ["bert", "roberta/diabert"])
@@ -18,3 +20,16 @@ def test_the_compact_form_of_lora_loads_and_saves_as_the_whole_model(build, enco
     whole = turntag.load(tmp_path / "whole").model
     assert_close(whole.state_dict(), model.state_dict(), atol=1e-3, rtol=0)
     assert whole.processor.to_dict() == model.processor.to_dict()
+
+
+def test_a_fully_tuned_encoder_is_stored_in_int8_without_its_frozen_tensors(build, encoders, tmp_path):
+    model = build("darer", "bert", pooling="attention", signals=["risk"])
+    model.config.provenance |= {"base_model": encoders["bert"], "base_revision": None}
+    for name, weight in model.state_dict().items():
+        if "word_embeddings" not in name:
+            weight[1:].add_(0.02 * torch.randn_like(weight[1:]))  # The first row's scale is zero.
+    save_compact(model, tmp_path)
+    stored = load_file(tmp_path / CHANGES)
+    assert not any("word_embeddings" in name for name in stored)
+    assert stored["encoder.backbone.encoder.layer.0.output.dense.weight.int8"].dtype == torch.int8
+    assert_close(load_compact(tmp_path).state_dict(), model.state_dict(), atol=5e-4, rtol=1e-3)

@@ -9,10 +9,10 @@ from transformers.configuration_utils import SubConfigSpec
 from turntag.configuration.validation import check_names, check_types
 from turntag.errors import require
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Adds attention pooling, signals and lists of languages to version 1, which is still read.
 
 Layout = Literal["utterance", "diabert"]
-Pooling = Literal["cls", "mean"]
+Pooling = Literal["cls", "mean", "attention"]
 
 _INHERITED = {field.name for field in fields(PreTrainedConfig)}
 _INHERITED_KEYWORDS = {"model_type", "name_or_path", "_name_or_path", "attn_implementation", "output_attentions"}
@@ -63,7 +63,8 @@ class TurntagConfig(ValidatedConfig):
     Args:
         encoder_config: A `BiLstmConfig`, or the config of a transformer encoder.
         layout: A transformer reads each turn alone (`"utterance"`) or the whole dialogue (`"diabert"`).
-        pooling: A transformer's vector for a turn is its classification token's state, or the mean of all its states.
+        pooling: A transformer's vector for a turn is its classification token's state (`"cls"`), the mean of all its
+            states (`"mean"`), or their mean under learnt weights (`"attention"`), in which a few words can prevail.
         provenance: The base model, data, settings and results that the model card reports.
     """
 
@@ -78,10 +79,11 @@ class TurntagConfig(ValidatedConfig):
 
     def __post_init__(self, **kwargs: Any) -> None:
         require(
-            self.format_version == FORMAT_VERSION,
-            f"This checkpoint has format version {self.format_version!r}, but this turntag reads version "
+            self.format_version in range(1, FORMAT_VERSION + 1),
+            f"This checkpoint has format version {self.format_version!r}, but this turntag reads versions up to "
             f"{FORMAT_VERSION}. Upgrade turntag to open it.",
         )
+        self.format_version = FORMAT_VERSION
         super().__post_init__(**kwargs)
 
     def check(self) -> None:

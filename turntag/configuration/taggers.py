@@ -1,5 +1,6 @@
 """Settings of the three dialogue heads."""
 
+import re
 from dataclasses import field
 from typing import Any, Literal
 
@@ -24,17 +25,20 @@ class TaggerConfig(TurntagConfig):
         polarity: +1 or -1 for each sentiment that is positive or negative. Filled in for the usual names.
         logit_offsets: For a task, what is added to each label's logit: the correction for class priors.
         temperatures: For a task, what the logits are then divided by: the calibration.
-        language: ISO 639-1 code of the only language that the model knows. Others get no confident score.
+        language: The ISO 639 code of the language that the model knows, or a list of them. A turn in any other
+            language gets no confident score.
+        signals: Names of yes-or-no facts that the model also estimates for each turn, from the whole dialogue.
     """
 
-    keys_to_ignore_at_inference = ["kernel_weights", "step_probabilities"]
+    keys_to_ignore_at_inference = ["signal_logits", "kernel_weights", "step_probabilities"]
 
     act_labels: list[str] = field(default_factory=list)
     sentiment_labels: list[str] = field(default_factory=list)
     polarity: dict[str, int] | None = None
     logit_offsets: dict[str, list[float]] = field(default_factory=dict)
     temperatures: dict[str, float] = field(default_factory=dict)
-    language: str | None = None
+    language: str | list[str] | None = None
+    signals: list[str] = field(default_factory=list)
     hidden_size: int = 128
     dropout: float = 0.2
 
@@ -49,11 +53,20 @@ class TaggerConfig(TurntagConfig):
         """The label names of each task that the model has."""
         return {task: names for task in TASKS if (names := getattr(self, f"{task}_labels"))}
 
+    @property
+    def languages(self) -> list[str]:
+        """The languages that the model knows. The list is empty if it does not say."""
+        return [self.language] if isinstance(self.language, str) else self.language or []
+
     def check(self) -> None:
         super().check()
         require(self.hidden_size > 0 and self.hidden_size % 2 == 0, "hidden_size must be positive and even.")
         require(0 <= self.dropout < 1, "dropout must be at least 0 and below 1.")
-        require(self.language is None or len(self.language) == 2, "language must be a code of two letters, such as en.")
+        require(
+            all(re.fullmatch("[a-z]{2,3}", code) for code in self.languages),
+            "language must be a code such as en, or a list of such codes.",
+        )
+        require(len(set(self.signals)) == len(self.signals), "signals names a signal twice.")
         check_names(self.polarity or {}, self.sentiment_labels, "polarity")
         check_names([*self.logit_offsets, *self.temperatures], self.labels, "The calibration")
         require(all(value > 0 for value in self.temperatures.values()), "temperatures must be positive.")

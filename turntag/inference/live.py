@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from turntag.data.schema import as_turns, number_speakers, speaker_key
-from turntag.inference.language import foreign_turns
+from turntag.inference.language import foreign_turns, weigh
 from turntag.inference.past import HISTORY, encode, past_logits
 from turntag.processing import EncodedDialogue
 
@@ -46,6 +46,6 @@ class Conversation:
         last = np.array([len(ids) - 1])
         known: Tensor | None = None if vector is None else torch.cat(vectors)
         logits = past_logits(model, EncodedDialogue(ids, number_speakers(speakers), {}), known, last, last)
-        foreign = foreign_turns(texts[-1:], texts, model.config.language)
+        foreign = foreign_turns([weigh(text, model.config.languages) for text in texts])[-1:]
         outputs = {"logits": logits, "dialogues": [[turn]], "foreign": foreign}
         return self.tagger.postprocess(outputs, self.probabilities)[0][0] | {"turn": self.turns - 1}

@@ -1,5 +1,6 @@
 """Finding a model by name: bundled, in a folder, or on the Hub."""
 
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,14 +16,28 @@ from turntag.modeling.compact import is_compact, load_compact
 from turntag.modeling.pretrained import loading
 
 CHECKPOINTS = Path(__file__).parents[1] / "checkpoints"
-BUNDLED = ("chat", "tiny", "mastodon", "dailydialog")
+BUNDLED = ("chat", "tiny")
+RESEARCH = ("mastodon", "dailydialog", "dailydialog-tiny")
 DEFAULT_MODEL = "chat"
+
+
+def named_folder(name: str | PathLike) -> Path | None:
+    """The folder of a model that has a name of its own."""
+    if name not in RESEARCH:
+        return CHECKPOINTS / name if name in BUNDLED else None
+    package = find_spec("turntag_research")
+    if package is None or package.origin is None:
+        raise InputError(
+            f"The {name} model is in the turntag-research package, since its licence is GPL or non-commercial. "
+            "Install it in a clone of turntag: pip install ./research"
+        )
+    return Path(package.origin).parent / "checkpoints" / name
 
 
 def load_model(name: str | PathLike = DEFAULT_MODEL, **hub_options: Any) -> TaggerModel:
     """Load a tagger in float32, with its processor. A bundled name wins over a folder's: write `./chat` for that."""
-    if name in BUNDLED:
-        name = CHECKPOINTS / name
+    if folder := named_folder(name):
+        name = folder
         if is_compact(name):
             return load_compact(name)
     if not Path(name).is_dir() and (not isinstance(name, str) or name.count("/") != 1 or name[0] in "./~"):

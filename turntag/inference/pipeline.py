@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from os import PathLike
 from typing import Any
 
@@ -14,11 +14,10 @@ from transformers.pipelines import PIPELINE_REGISTRY
 from turntag.configuration.validation import check_names
 from turntag.data.schema import Turn, as_turns
 from turntag.errors import require
-from turntag.inference.language import foreign_turns
+from turntag.inference.language import foreign_turns, weigh
 from turntag.inference.live import Conversation
 from turntag.inference.past import HISTORY, encode, past_logits
 from turntag.modeling import TaggerModel
-from turntag.modeling.structure import Structure
 from turntag.processing import EncodedDialogue
 from turntag.processing.inputs import as_dialogues
 
@@ -68,6 +67,7 @@ class DialogueTaggingPipeline(Pipeline):
             batch_size: The most dialogues in a batch. By default a batch is as many as hold a set number of turns.
             probabilities: Whether to add every label's probability to each turn.
             context: `"full"` reads the whole dialogue; `"past"` labels a turn from that turn and earlier ones only.
+            signals: Whether to add the probability of each of the model's signals. They need the full context.
         """
         dialogues, single = as_dialogues(inputs)
         tagged = list(self._tag(dialogues, batch_size, **options))
@@ -104,20 +104,21 @@ class DialogueTaggingPipeline(Pipeline):
         return self.model.push_to_hub(repo_id, **kwargs)
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
-        check_names(options, ["context", "probabilities"], "The pipeline")
+        check_names(options, ["context", "probabilities", "signals"], "The pipeline")
         require(options.get("context", "full") in ("full", "past"), 'context must be "full" or "past".')
-        writing = {"probabilities": options.pop("probabilities")} if "probabilities" in options else {}
+        writing = {name: options.pop(name) for name in ("probabilities", "signals") if name in options}
         return options, {}, writing
 
     def preprocess(self, dialogues: list[list[Turn]], context: str = "full") -> dict[str, Any]:  # type: ignore[override]
-        foreign, language = [], self.model.config.language
+        foreign, languages = [], self.model.config.languages
         for turns in dialogues:
-            texts = [turn["text"] for turn in turns]
+            evidence = [weigh(turn["text"], languages) for turn in turns]
             if context == "full":
-                foreign += foreign_turns(texts, texts, language)
+                foreign += foreign_turns(evidence)
             else:
-                for end, text in enumerate(texts, 1):
-                    foreign += foreign_turns([text], texts[max(0, end - HISTORY) : end], language)
+                foreign += [
+                    foreign_turns(evidence[max(0, end - HISTORY) : end])[-1] for end in range(1, len(turns) + 1)
+                ]
         encoded = self.model.processor.encode(dialogues, labels=False)
         return {"dialogues": dialogues, "encoded": encoded, "foreign": foreign, "context": context}
 
@@ -130,10 +131,12 @@ class DialogueTaggingPipeline(Pipeline):
             vectors = encode(model, encoded) if model.config.layout == "utterance" else None
             return inputs | {"logits": past_logits(model, turns, vectors, np.arange(len(positions)), positions)}
         batch = self._ensure_tensor_on_device(model.processor.collate(encoded), model.device)
-        estimates = model.estimate(model.encode(**batch), Structure(batch["speaker_ids"]))
-        return inputs | {"logits": {task: model.logits(task, estimates) for task in estimates}}
+        outputs, present = model(**batch), batch["speaker_ids"] >= 0
+        return inputs | {"logits": {name.removesuffix("_logits"): value[present] for name, value in outputs.items()}}
 
-    def postprocess(self, outputs: dict[str, Any], probabilities: bool = False) -> list[list[TaggedTurn]]:  # type: ignore[override]
+    def postprocess(
+        self, outputs: dict[str, Any], probabilities: bool = False, signals: bool = False
+    ) -> list[list[TaggedTurn]]:  # type: ignore[override]
         rows: list[TaggedTurn] = [
             {"turn": position, "speaker": turn["speaker"], "text": turn["text"]}
             for turns in outputs["dialogues"]
@@ -148,11 +151,20 @@ class DialogueTaggingPipeline(Pipeline):
                 row[task], row[score_key] = names[best], score
             for row, values in zip(rows, distributions.tolist() if probabilities else (), strict=False):
                 row[f"{task}_probabilities"] = dict(zip(names, values, strict=True))
+        if signals:
+            names = self.model.config.signals
+            require(not names or "signal" in outputs["logits"], 'Signals need context="full".')
+            values = outputs["logits"]["signal"].sigmoid().tolist() if names else [[]] * len(rows)
+            for row, chances in zip(rows, values, strict=True):
+                row["signals"] = dict(zip(names, chances, strict=True))
+        for row in compress(rows, outputs["foreign"]):
+            row["understood"] = False
         if any(outputs["foreign"]) and not self._has_warned:
             self._has_warned = True
             logger.warning(
-                "Some turns are not in this model's language (%s). Their labels are guesses, scored at chance.",
-                self.model.config.language,
+                "Some turns are in a language that this model does not know (it knows %s). "
+                "Their labels are guesses, scored at chance.",
+                ", ".join(self.model.config.languages),
             )
         remaining = iter(rows)
         return [list(islice(remaining, len(turns))) for turns in outputs["dialogues"]]

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from turntag.configuration import BiLstmConfig, TurntagConfig
-from turntag.errors import InputError
+from turntag.errors import InputError, require
 from turntag.modeling.encoders import BiLstmEncoder, Tokens, TransformerEncoder
 from turntag.modeling.lora import merged_state
 from turntag.modeling.pretrained import load_backbone, load_tokenizer, loading, public_name, quietly, window_size
@@ -52,12 +52,19 @@ class TurntagModel(PreTrainedModel):
 
     @classmethod
     def from_encoder(
-        cls, name: str | PathLike, *, revision: str | None = None, normalize: bool | None = None, **settings: Any
+        cls,
+        name: str | PathLike,
+        *,
+        revision: str | None = None,
+        normalize: bool | None = None,
+        max_length: int | None = None,
+        **settings: Any,
     ) -> Self:
         """Start from a pretrained transformer encoder, on the Hub or in a folder.
 
         Args:
             normalize: See `DialogueProcessor`.
+            max_length: The most tokens to read at once, if that is to be fewer than the encoder takes.
             settings: Settings of the config, such as `act_labels`, `sentiment_labels`, `layout` and `pooling`.
         """
         tokenizer = load_tokenizer(name, revision)
@@ -70,8 +77,10 @@ class TurntagModel(PreTrainedModel):
             raise InputError(f'{name} puts no classification token in its input. Set pooling to "mean".')
         if public_name(name):
             config.provenance |= {"base_model": str(name), "base_revision": revision}
+        window = window_size(backbone)
+        require(max_length is None or max_length in range(8, window + 1), f"max_length must be from 8 to {window}.")
         model = cls(config, backbone)
-        model.set_processor(tokenizer, normalize, window_size(backbone))
+        model.set_processor(tokenizer, normalize, max_length or window)
         return model.train()
 
     def shared_settings(self) -> dict[str, Any]:

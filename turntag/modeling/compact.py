@@ -1,7 +1,8 @@
 """The form of the bundled transformer models: only what training changed, over a base encoder on the Hub.
 
-`changes.safetensors` holds the head, and each changed encoder tensor's difference from the base, in float16. A
-matrix's difference is stored as the two factors of its best low-rank form, which for LoRA loses nothing.
+`changes.safetensors` holds the head in float16, and each changed encoder tensor's difference from the base. A
+matrix's difference is stored in one of two ways: as the factors `.left` and `.right` of its best low-rank form, which
+for LoRA loses nothing, or as `.int8` with a `.scale` for each row, which suits a fully fine-tuned encoder.
 """
 
 from pathlib import Path
@@ -9,8 +10,10 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
+from torch import Tensor
 from transformers import MODEL_MAPPING, AutoConfig
 
+from turntag.modeling.lora import merged_state
 from turntag.modeling.pretrained import LoadError, load_backbone, load_tokenizer
 from turntag.modeling.tagger import TaggerModel
 from turntag.processing import DialogueProcessor
@@ -28,22 +31,33 @@ def _load_base(config: Any) -> tuple[Any, Any]:
     return load_backbone(*base, two_segments=config.layout == "diabert"), load_tokenizer(*base)
 
 
-def save_compact(model: TaggerModel, folder: Path, rank: int) -> None:
+def _compress(change: Tensor, rank: int | None) -> dict[str, Tensor]:
+    """The tensors that stand for a change, by the suffix of their name."""
+    if not change.any():
+        return {}
+    if change.ndim != 2 or min(change.shape) <= (rank or 2):
+        return {"": change.half()}
+    if rank is None:
+        scale = change.abs().amax(1, keepdim=True) / 127
+        return {".int8": (change / scale).nan_to_num().round().to(torch.int8), ".scale": scale}
+    left, scales, right = torch.linalg.svd(change, full_matrices=False)
+    roots = scales[:rank].sqrt()
+    return {".left": (left[:, :rank] * roots).half(), ".right": (roots[:, None] * right[:rank]).half()}
+
+
+def save_compact(model: TaggerModel, folder: Path, rank: int | None = None) -> None:
+    """Store each encoder matrix's change at this `rank`, or in int8 if there is none."""
     base = _load_base(model.config)[0].state_dict()
     changes = {}
-    for name, value in model.state_dict().items():
-        change = value.cpu() - base[name.removeprefix(_BACKBONE)] if name.startswith(_BACKBONE) else value.cpu()
-        if name.startswith(_BACKBONE) and not change.any():
-            continue
-        if name.startswith(_BACKBONE) and change.ndim == 2 and min(change.shape) > rank:
-            left, scales, right = torch.linalg.svd(change, full_matrices=False)
-            changes[f"{name}.left"] = left[:, :rank] * scales[:rank].sqrt()
-            changes[f"{name}.right"] = scales[:rank, None].sqrt() * right[:rank]
+    for name, value in merged_state(model).items():
+        if name.startswith(_BACKBONE):
+            parts = _compress(value.cpu() - base[name.removeprefix(_BACKBONE)], rank)
+            changes |= {name + suffix: part.contiguous() for suffix, part in parts.items()}
         else:
-            changes[name] = change
+            changes[name] = value.cpu().half().contiguous()
     model.config.save_pretrained(folder)
     model.processor.to_json_file(folder / "processor_config.json")
-    save_file({name: value.half().contiguous() for name, value in changes.items()}, folder / CHANGES)
+    save_file(changes, folder / CHANGES)
 
 
 def load_compact(folder: Path) -> TaggerModel:
@@ -59,12 +73,14 @@ def load_compact(folder: Path) -> TaggerModel:
     model = model_class(config, backbone)
     settings = DialogueProcessor.get_processor_dict(folder)[0]
     model.set_processor(tokenizer, settings["normalize"], settings["max_length"])
-    changes = {name: value.float() for name, value in load_file(folder / CHANGES).items()}
+    changes = load_file(folder / CHANGES)
     for name, value in model.state_dict().items():
         if not name.startswith(_BACKBONE):
             value.copy_(changes[name])
         elif f"{name}.left" in changes:
-            value.addmm_(changes[f"{name}.left"], changes[f"{name}.right"])
+            value.addmm_(changes[f"{name}.left"].float(), changes[f"{name}.right"].float())
+        elif f"{name}.int8" in changes:
+            value.addcmul_(changes[f"{name}.int8"].float(), changes[f"{name}.scale"])
         elif name in changes:
             value.add_(changes[name])
     return model.eval()

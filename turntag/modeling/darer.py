@@ -32,7 +32,9 @@ class DarerHead(Head):
         super().__init__(config, input_size)
         size, reasons = config.hidden_size, config.num_steps > 0
         self.projection = self.projection_from(input_size)
-        self.speaker_graph = SpeakerGraph(config) if config.speaker_graph else None
+        self.speaker_graph = (
+            SpeakerGraph(size, config.temporal_speaker_graph, config.num_bases) if config.speaker_graph else None
+        )
         self.initial_lstms = self._lstms()
         self.classifiers = self.classifiers_for(size)
         labels = config.labels if reasons and config.label_embeddings else {}

@@ -13,6 +13,7 @@ from turntag.configuration import BiLstmConfig, TurntagConfig
 from turntag.modeling.attention import ATTENTION
 from turntag.modeling.layers import BiLstm, Dropout, joined, speed_up
 from turntag.modeling.packing import blocks, pack, pad, ranges
+from turntag.modeling.pooling import Pooled, TokenScorer, pool
 
 # Architectures in which an attention mask and restarted positions fully separate the sequences of a row.
 _PACKABLE = {"bert", "roberta", "xlm-roberta", "distilbert"}
@@ -83,17 +84,24 @@ class TransformerEncoder(nn.Module):
             self.backbone.set_attn_implementation(ATTENTION)
         self.first_position = first_position(self.backbone)
         self.keywords = set(inspect.signature(self.backbone.forward).parameters)
+        self.scorer = TokenScorer(config.encoder_config.hidden_size) if config.pooling == "attention" else None
 
     def forward(self, tokens: Tokens, num_turns: int) -> Tensor:
         if self.config.pooling == "cls":
             tokens = tokens._replace(
                 turn_ids=tokens.turn_ids.where(tokens.input_ids.eq(self.config.cls_token_id or 0), -1)
             )
-        size, device = self.config.encoder_config.hidden_size, tokens.input_ids.device
-        sums = torch.zeros(num_turns + 1, size, device=device)  # Row 0 takes the tokens that speak for no turn.
-        for block in tokens.select(self._groups(tokens)):
-            sums.index_add_(0, block.turn_ids + 1, self._states(block).float())
-        return sums[1:] / torch.bincount(tokens.turn_ids + 1, minlength=num_turns + 1)[1:, None]
+        parts = [self._pooled(block) for block in tokens.select(self._groups(tokens))]
+        pooled = parts[0] if len(parts) == 1 else pool(*map(torch.cat, zip(*parts, strict=True)))
+        return pooled.vectors[-num_turns:]  # Before them comes turn -1, if some tokens are only context.
+
+    def _pooled(self, block: Tokens) -> Pooled:
+        states = self._states(block)
+        with torch.autocast(states.device.type, enabled=False):
+            scores = (
+                states.new_zeros(len(states)) if self.scorer is None else self.scorer(states.to(self.backbone.dtype))
+            )
+            return pool(block.turn_ids, states.float(), scores.float())
 
     def _groups(self, tokens: Tokens) -> list[np.ndarray]:
         """The sequences that go through the backbone together: any if they share rows, else those of like length."""

@@ -16,9 +16,9 @@ from turntag.modeling.structure import Structure
 class Relations(nn.Module):
     """A matrix W^r for each kind of receiver and each kind of neighbour, all applied in one product."""
 
-    def __init__(self, config: DarerConfig, receivers: int, neighbours: int) -> None:
+    def __init__(self, size: int, receivers: int, neighbours: int, num_bases: int | None) -> None:
         super().__init__()
-        self.size, self.neighbours, self.num_bases = config.hidden_size, neighbours, config.num_bases
+        self.size, self.neighbours, self.num_bases = size, neighbours, num_bases
         if self.num_bases is None:
             self.weight = nn.Parameter(torch.empty(receivers * self.size, neighbours * self.size))
         else:
@@ -51,11 +51,11 @@ class SpeakerGraph(nn.Module):
     For two speakers these are the 8 relations of Table 2, in which a turn counts among its own later neighbours.
     """
 
-    def __init__(self, config: DarerConfig) -> None:
+    def __init__(self, size: int, temporal: bool = True, num_bases: int | None = None) -> None:
         super().__init__()
-        self.temporal = config.temporal_speaker_graph
-        self.root = Linear(config.hidden_size, config.hidden_size)
-        self.relations = Relations(config, receivers=2, neighbours=4 if self.temporal else 2)
+        self.temporal = temporal
+        self.root = Linear(size, size)
+        self.relations = Relations(size, receivers=2, neighbours=4 if temporal else 2, num_bases=num_bases)
 
     def forward(self, states: Tensor, structure: Structure) -> Tensor:
         everyone, same = structure.by_dialogue, structure.by_speaker
@@ -81,7 +81,7 @@ class TaskGraph(nn.Module):
         super().__init__()
         self.temporal, tasks = config.temporal_task_graph, len(config.labels)
         self.root = Linear(config.hidden_size, config.hidden_size)
-        self.relations = Relations(config, receivers=tasks, neighbours=tasks * (3 if self.temporal else 1))
+        self.relations = Relations(config.hidden_size, tasks, tasks * (3 if self.temporal else 1), config.num_bases)
 
     def forward(self, states: Tensor, structure: Structure) -> Tensor:
         """Map `[turns, tasks, size]` to the same."""

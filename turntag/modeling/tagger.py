@@ -20,10 +20,11 @@ from turntag.modeling.layers import Dropout, Linear
 from turntag.modeling.lora import merged_state
 from turntag.modeling.losses import Target
 from turntag.modeling.pretrained import load_tokenizer
+from turntag.modeling.signals import SignalHead, signal_loss
 from turntag.modeling.structure import Structure
 from turntag.modeling.word_vectors import load_word_vectors
 from turntag.processing.normalization import normalize as normalized
-from turntag.processing.vocabulary import word_tokenizer
+from turntag.processing.vocabulary import MIN_DIALOGUES, word_tokenizer
 
 
 @dataclass
@@ -33,6 +34,7 @@ class DialogueTaggingOutput(ModelOutput):
     Args:
         act_logits: `[dialogues, turns, acts]`.
         sentiment_logits: `[dialogues, turns, sentiments]`.
+        signal_logits: `[dialogues, turns, signals]`, for a model that has signals. Each goes through a sigmoid.
         kernel_weights: With `explain`, BCDCN's kernels by channel: `[dialogues, turns, heads, k]` for each layer.
         step_probabilities: With `explain`, DARER's estimates by task: `[dialogues, turns, labels]` for each step.
     """
@@ -40,6 +42,7 @@ class DialogueTaggingOutput(ModelOutput):
     loss: Tensor | None = None
     act_logits: Tensor | None = None
     sentiment_logits: Tensor | None = None
+    signal_logits: Tensor | None = None
     kernel_weights: dict[Task, list[Tensor]] | None = None
     step_probabilities: dict[Task, list[Tensor]] | None = None
 
@@ -85,6 +88,7 @@ class TaggerModel(TurntagModel):
         require(config.labels, "A tagger needs labels, as in act_labels=['question', 'answer'].")
         super().__init__(config, backbone)
         self.head = self.head_class(config, config.encoder_config.hidden_size)
+        self.signal_head = SignalHead(config, config.encoder_config.hidden_size) if config.signals else None
         self.post_init()
 
     @classmethod
@@ -99,6 +103,7 @@ class TaggerModel(TurntagModel):
         embedding_std: float = 1.0,
         word_dropout: float = 1.0,
         normalize: bool = True,
+        private_vocabulary: bool = True,
         **settings: Any,
     ) -> Self:
         """Start a BiLSTM model whose vocabulary comes from the training `dialogues`.
@@ -108,12 +113,14 @@ class TaggerModel(TurntagModel):
             tokenizer: An encoder whose word pieces to use in place of the training words.
             vocab_size: Keep only this many of the commonest training words.
             embedding_std: The spread of random word vectors. Smaller ones are sooner outweighed by what they learn.
+            private_vocabulary: Whether to leave rare words and long numbers out of the vocabulary, which is saved
+                with the model. Turn it off only for public data.
             settings: Settings of the config, such as `act_labels`, `sentiment_labels` and `hidden_size`.
         """
         require(isinstance(embedding_std, int | float), "embedding_std must be a number.")
-        texts = [turn["text"] for dialogue in dialogues for turn in as_turns(dialogue)]
-        texts = list(map(normalized, texts)) if normalize else texts
-        words = load_tokenizer(tokenizer) if tokenizer else word_tokenizer(texts, vocab_size)
+        spell = normalized if normalize else str
+        texts = [[spell(turn["text"]) for turn in as_turns(dialogue)] for dialogue in dialogues]
+        words = load_tokenizer(tokenizer) if tokenizer else word_tokenizer(texts, vocab_size, private_vocabulary)
         table = load_word_vectors(word_vectors, words.get_vocab(), embedding_size) if word_vectors else None
         config = cls.config_class(**settings)
         config.encoder_config = BiLstmConfig(
@@ -126,17 +133,23 @@ class TaggerModel(TurntagModel):
         )
         model = cls(config)
         model.set_processor(words, normalize=False)
-        ids = torch.tensor(list(chain.from_iterable(model.processor.tokenize(texts))), dtype=torch.long)
+        ids = torch.tensor(list(chain.from_iterable(model.processor.tokenize(chain(*texts)))), dtype=torch.long)
         model.processor.normalize = normalize
-        model.encoder.get_buffer("word_counts").copy_(ids.bincount(minlength=len(words)))
+        counts = ids.bincount(minlength=len(words))
+        # An encoder's word pieces are public, but their counts would tell which rare ones the data holds.
+        model.encoder.get_buffer("word_counts").copy_(counts.clamp(min=MIN_DIALOGUES if private_vocabulary else 0))
         vectors = model.get_input_embeddings().get_parameter("weight").data
         vectors.copy_(vectors * embedding_std if table is None else table)
         return model
 
     def with_labels(self, act_labels: list[str], sentiment_labels: list[str], **settings: Any) -> Self:
-        """A copy to fine-tune on other labels. Labels that both sets have keep their weights; new ones start afresh."""
+        """A copy to fine-tune on other labels. Labels that both sets have keep their weights; new ones start afresh.
+
+        The copy has no signals unless `settings` name some: fine-tuning without their labels would make them wrong.
+        """
         normalize = settings.pop("normalize", self.processor.normalize)
-        relearnt = {"polarity", "logit_offsets", "temperatures", "language", "transformers_version", "architectures"}
+        relearnt = {"polarity", "logit_offsets", "temperatures", "language", "signals"}
+        relearnt |= {"transformers_version", "architectures"}
         kept = {
             field.name: getattr(self.config, field.name) for field in fields(self.config) if field.name not in relearnt
         }
@@ -161,6 +174,10 @@ class TaggerModel(TurntagModel):
                 new[name].copy_(old[name])
         return model
 
+    def drop_signals(self) -> None:
+        """Remove the signals, before training that has no labels for them."""
+        self.config.signals, self.signal_head = [], None
+
     def forward(
         self,
         speaker_ids: Tensor,
@@ -174,6 +191,7 @@ class TaggerModel(TurntagModel):
         sentiment_choices: Tensor | None = None,
         num_items_in_batch: Tensor | None = None,
         explain: bool = False,
+        signal_labels: Tensor | None = None,
     ) -> DialogueTaggingOutput:
         """Tag a batch that `DialogueProcessor` has laid out.
 
@@ -185,8 +203,10 @@ class TaggerModel(TurntagModel):
             token_type_ids: `[tokens]`: DiaBERT's segments.
             act_labels: `[dialogues, turns]`: label indices, -100 for none, or -1 for one of `act_choices`.
             act_choices: `[dialogues, turns, acts]`: the acts that a coarsely labelled turn may have.
-            num_items_in_batch: The labelled acts and sentiments of the whole update, if this batch is a part of it.
+            num_items_in_batch: The labelled acts and sentiments of the whole update, if this batch is a part of it,
+                and then, optionally, its known signal labels.
             explain: Whether to return `kernel_weights` or `step_probabilities` too.
+            signal_labels: `[dialogues, turns, signals]`: probabilities, or a negative number where none is known.
         """
         structure = Structure(speaker_ids)
         vectors = self.encode(speaker_ids, input_ids, sequence_lengths, turn_ids, token_type_ids)
@@ -206,6 +226,15 @@ class TaggerModel(TurntagModel):
                     None if num_items_in_batch is None else num_items_in_batch[TASKS.index(task)],
                 )
                 outputs["loss"] += self.head.loss(task, estimate, target)
+        require(signal_labels is None or self.config.signals, "signal_labels need a model whose config has signals.")
+        if self.signal_head is not None:
+            with torch.autocast(vectors.device.type, enabled=False):
+                logits = self.signal_head(vectors, [e.steps[-1] for e in estimates.values()], structure).float()
+            outputs["signal_logits"] = structure.unflatten(logits)
+            if signal_labels is not None:
+                counts = () if num_items_in_batch is None else num_items_in_batch[len(TASKS) :]
+                loss = signal_loss(logits, structure.flatten(signal_labels), next(iter(counts), None))
+                outputs["loss"] = outputs.get("loss", 0) + loss
         return DialogueTaggingOutput(**outputs, **self.head.explain(estimates, structure) if explain else {})
 
     def estimate(self, vectors: Tensor, structure: Structure) -> dict[Task, Estimate]:
