@@ -98,11 +98,11 @@ def test_a_failure_leaves_the_old_file(format, save, tmp_path):
     assert (output.read_text(), set(tmp_path.iterdir())) == ("old", {source, output})
 
 
-def test_a_atomic_file_keeps_links_and_permissions(save, tmp_path):
+def test_an_atomic_file_keeps_links_and_permissions(save, tmp_path):
     (target := save("private.html", "old")).chmod(0o600)
     (link := tmp_path / "link.html").symlink_to(target)
     with atomic_file(link) as draft:
-        draft.write_text("new")
+        draft.write(b"new")
         assert target.read_text() == "old"
     assert (target.read_text(), target.stat().st_mode & 0o777, link.is_symlink()) == ("new", 0o600, True)
 

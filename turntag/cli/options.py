@@ -2,13 +2,14 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable, Iterator
-from typing import Any
-
-from tqdm.auto import tqdm
+from typing import TYPE_CHECKING, Any
 
 from turntag.data import Dialogue
-from turntag.inference import BUNDLED, DEFAULT_MODEL, DialogueTaggingPipeline, load
-from turntag.inference.sharding import tag_in_shards
+from turntag.data.tagged import TaggedTurn
+from turntag.progress import with_progress
+
+if TYPE_CHECKING:
+    from turntag.inference import DialogueTaggingPipeline
 
 
 def assignment(text: str) -> tuple[str, str]:
@@ -40,9 +41,7 @@ def reading(args: Namespace) -> dict[str, Any]:
 
 
 def add_tagging(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--model", default=DEFAULT_MODEL, help=f"{', '.join(BUNDLED)}, a folder or a Hub id (default: %(default)s)"
-    )
+    parser.add_argument("--model", help="a bundled model such as tiny, a folder or a Hub id (default: chat)")
     parser.add_argument("--context", choices=["full", "past"], default="full", help="past: never look at later turns")
     parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
     parser.add_argument(
@@ -63,14 +62,16 @@ def given(args: Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
 
-def load_tagger(args: Namespace) -> DialogueTaggingPipeline:
-    return load(args.model, device=args.device, int8=args.int8)
+def load_tagger(args: Namespace) -> "DialogueTaggingPipeline":
+    from turntag.inference import load
+
+    return load(**given(args, "model", "device", "int8"))
 
 
 def tag(
-    tagger: DialogueTaggingPipeline, dialogues: Iterable[Dialogue], args: Namespace, **options: Any
-) -> Iterator[tuple[Dialogue, list[dict[str, Any]]]]:
-    with tqdm(unit=" turns", unit_scale=True, delay=2, leave=False, disable=None) as progress:
-        for dialogue, turns in tag_in_shards(tagger, dialogues, context=args.context, **options):
-            progress.update(len(turns))
-            yield dialogue, turns
+    tagger: "DialogueTaggingPipeline", dialogues: Iterable[Dialogue], turns: int, args: Namespace, **options: Any
+) -> Iterator[tuple[Dialogue, list[TaggedTurn]]]:
+    """Each dialogue with its tagged turns. `turns` is how many there are in all, for the progress bar."""
+    from turntag.inference.sharding import tag_in_shards
+
+    return with_progress(tag_in_shards(tagger, dialogues, context=args.context, **options), turns)

@@ -2,8 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 
-from turntag.sharing.hub import push_folder
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR")
@@ -12,4 +10,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from turntag.sharing.hub import push_folder
+
     print(push_folder(args.folder, args.repo_id, private=not args.public))

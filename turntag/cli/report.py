@@ -4,12 +4,10 @@ import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from turntag.cli.gold import spell_gold
 from turntag.cli.options import add_tagging, load_tagger, reading, tag
 from turntag.data import atomic_file, check_output, check_path, read_dialogues, write_rows
 from turntag.errors import require
-from turntag.evaluation import with_gold
-from turntag.reporting import render_report, summarize_dialogues, summarize_speakers
+from turntag.progress import is_first_process
 
 logger = logging.getLogger("turntag")
 
@@ -23,20 +21,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    summaries = {args.dialogues: summarize_dialogues, args.speakers: summarize_speakers}
     paths = [Path(path).resolve() for path in (args.output, args.dialogues, args.speakers) if path]
     require(len(set(paths)) == len(paths), "--output, --dialogues and --speakers each need a file of their own.")
     check_path(args.output, args.files)
-    for path in filter(None, summaries):
+    for path in filter(None, (args.dialogues, args.speakers)):
         check_output(path, None, args.files)
     dialogues = list(read_dialogues(args.files, **reading(args)))
+
+    from turntag.evaluation import spell_gold, with_gold
+    from turntag.reporting import render_report, summarize_dialogues, summarize_speakers
+
     tagger = load_tagger(args)
-    for task, names in tagger.model.config.labels.items():
+    config, turns = tagger.model.config, sum(len(dialogue["turns"]) for dialogue in dialogues)
+    for task, names in config.labels.items():
         if problem := spell_gold(dialogues, task, names):
             logger.warning("In %s, so that task's gold labels are left out.", problem)
-    tagged, polarity = [with_gold(*result) for result in tag(tagger, dialogues, args)], tagger.model.config.polarity
+    tagged = [with_gold(*result, config.labels) for result in tag(tagger, dialogues, turns, args)]
+    if not is_first_process():
+        return
     with atomic_file(args.output) as file:
-        file.write_text(render_report(tagged, polarity), encoding="utf-8")
-    for path in filter(None, summaries):
-        write_rows(summaries[path](tagged, polarity), path, None)
+        file.write(render_report(tagged, config.polarity).encode())
+    for path, summarize in ((args.dialogues, summarize_dialogues), (args.speakers, summarize_speakers)):
+        if path:
+            write_rows(summarize(tagged, config.polarity), path, None)
     logger.info("Wrote %s", args.output)

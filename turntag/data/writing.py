@@ -1,14 +1,43 @@
 """Write results in the format that the user asks for."""
 
+import codecs
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from typing import Any
 
-from turntag.data.writers.formats import csv_lines, jsonl_lines, write_parquet, write_xlsx
+from turntag.data.schema import Dialogue
+from turntag.data.tagged import TaggedTurn
+from turntag.data.writers.formats import check_for_excel, csv_lines, jsonl_lines, write_parquet, write_xlsx
 from turntag.data.writers.output import Output, as_path, atomic_file, check_output
-from turntag.data.writers.rows import Results, Row, input_rows
+from turntag.data.writers.rows import Results, Row, dialogue_rows, input_rows
+from turntag.data.writers.spool import Spool
 from turntag.data.writers.terminal import dialogue_tables, table
+
+
+@contextmanager
+def checked(dialogues: Iterable[Dialogue], format: str) -> Iterator[tuple[Iterable[Dialogue], int]]:
+    """Read all the input before any is tagged, so that a late fault, or one that `format` cannot hold, costs no run.
+
+    Yields the dialogues again, and their number of turns. They wait on disk, so the input is read only once.
+    """
+    count = 0
+
+    def check() -> Iterator[Dialogue]:
+        nonlocal count
+        for number, dialogue in enumerate(dialogues):
+            turns = dialogue["turns"]
+            count += len(turns)
+            if format == "xlsx":
+                untagged: list[TaggedTurn] = [
+                    {"turn": at, "speaker": t["speaker"], "text": t["text"]} for at, t in enumerate(turns)
+                ]
+                check_for_excel(dialogue_rows(dialogue, untagged, number), count)
+            yield dialogue
+
+    with closing(Spool(check())) as spool:
+        yield spool, count
 
 
 def write_tagged(
@@ -38,9 +67,12 @@ def write_rows(rows: Iterable[Row], output: Output = None, format: str | None = 
         _write_text(jsonl_lines(rows), output, format)
     elif format == "csv":
         _write_text(csv_lines(rows, terminal=width is not None), output, format)
-    elif output is not None:
-        with atomic_file(output) as draft:
-            (write_xlsx if format == "xlsx" else write_parquet)(rows, draft)
+    elif path := as_path(output):
+        with atomic_file(path) as file:
+            if format == "xlsx":
+                write_xlsx(rows, file, path)
+            else:
+                write_parquet(rows, file)
 
 
 def _terminal_width(output: Output) -> int | None:
@@ -50,8 +82,8 @@ def _terminal_width(output: Output) -> int | None:
 def _write_text(pieces: Iterable[str], output: Output, format: str) -> None:
     if path := as_path(output):
         encoding = "utf-8-sig" if format == "csv" else "utf-8"  # Without the mark, Excel guesses a legacy encoding.
-        with atomic_file(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
-            file.writelines(pieces)
+        with atomic_file(path) as file:
+            file.writelines(codecs.iterencode(pieces, encoding))
     elif hasattr(sys.stdout, "buffer"):
         # Data is UTF-8 whatever the locale. A table is for the eye, so it follows the terminal.
         encoding, live = sys.stdout.encoding if format == "table" else "utf-8", sys.stdout.isatty()

@@ -93,5 +93,5 @@ def _mean(values: NDArray, weights: NDArray) -> float:
     return float(_ratio((values * weights).sum(), weights.sum()))
 
 
-def _ratio(part: ArrayLike, whole: ArrayLike) -> NDArray:
-    return np.divide(part, whole, out=np.zeros(np.shape(part)), where=np.not_equal(whole, 0))
+def _ratio(part: ArrayLike, total: ArrayLike) -> NDArray:
+    return np.divide(part, total, out=np.zeros(np.shape(part)), where=np.not_equal(total, 0))

@@ -6,21 +6,20 @@ from typing import Any
 import numpy as np
 
 from turntag.data.schema import IGNORED, TASKS, Dialogue
+from turntag.data.writers.rows import Row
 from turntag.errors import InputError
 from turntag.evaluation.calibration import calibration_error
 from turntag.evaluation.scores import check_protocol, score_task
 
-TaggedTurn = Mapping[str, Any]
 
-
-def with_gold(dialogue: Dialogue, tagged: list[dict[str, Any]]) -> dict[str, Any]:
+def with_gold(dialogue: Dialogue, tagged: Sequence[Row], tasks: Iterable[str] = TASKS) -> dict[str, Any]:
     """A tagged dialogue as the metrics and the report take it."""
     pairs = zip(tagged, dialogue["turns"], strict=True)
-    turns = [turn | {"gold_act": gold["act"], "gold_sentiment": gold["sentiment"]} for turn, gold in pairs]
+    turns = [{**turn, **{f"gold_{task}": gold.get(task) for task in tasks}} for turn, gold in pairs]
     return {"id": dialogue.get("id"), "turns": turns}
 
 
-def tagged_dialogues(dialogues: Iterable[Any]) -> list[tuple[str, Sequence[TaggedTurn]]]:
+def tagged_dialogues(dialogues: Iterable[Any]) -> list[tuple[str, Sequence[Row]]]:
     """Read tagged dialogues as (id, turns) pairs.
 
     A dialogue is `{"id": ..., "turns": [...]}` or a bare list of tagged turns. One without an id is named by its
@@ -29,7 +28,7 @@ def tagged_dialogues(dialogues: Iterable[Any]) -> list[tuple[str, Sequence[Tagge
     items = [dialogues] if isinstance(dialogues, Mapping) else list(dialogues)
     if items and isinstance(items[0], Mapping) and "turns" not in items[0]:
         items = [items]
-    pairs: list[tuple[str, Sequence[TaggedTurn]]] = []
+    pairs: list[tuple[str, Sequence[Row]]] = []
     for position, item in enumerate(items):
         name, turns = (item.get("id"), item.get("turns")) if isinstance(item, Mapping) else (None, item)
         if not isinstance(turns, list | tuple) or not all(map(_is_tagged, turns)):
@@ -41,7 +40,9 @@ def tagged_dialogues(dialogues: Iterable[Any]) -> list[tuple[str, Sequence[Tagge
     return pairs
 
 
-def score_tagged(dialogues: Iterable[Any], protocol: str = "macro") -> dict[str, dict[str, Any]]:
+def score_tagged(
+    dialogues: Iterable[Any], protocol: str = "macro", tasks: Iterable[str] = TASKS
+) -> dict[str, dict[str, Any]]:
     """Score each task that has both predictions and gold labels (`gold_act`, `gold_sentiment`).
 
     Returns:
@@ -50,7 +51,7 @@ def score_tagged(dialogues: Iterable[Any], protocol: str = "macro") -> dict[str,
     check_protocol(protocol)
     turns = [turn for _, turns in tagged_dialogues(dialogues) for turn in turns]
     scores: dict[str, dict[str, Any]] = {}
-    for task in TASKS:
+    for task in tasks:
         labelled = [turn for turn in turns if turn.get(task) is not None and turn.get(f"gold_{task}") is not None]
         if labelled:
             gold, predicted = [turn[f"gold_{task}"] for turn in labelled], [turn[task] for turn in labelled]

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from turntag.data.schema import Task
-from turntag.evaluation.tagged import TaggedTurn, score_tagged
+from turntag.data.writers.rows import Row
+from turntag.evaluation.tagged import score_tagged
 from turntag.reporting.summaries import Collection, count_labels
 from turntag.reporting.tone import OUTCOMES, seats, speaker_name, tones
 
@@ -55,9 +56,7 @@ def page_content(collection: Collection, protocol: str) -> dict[str, Any]:
     }
 
 
-def _task(
-    task: Task, turns: Sequence[TaggedTurn], collection: Collection, scores: dict[str, Any] | None
-) -> dict[str, Any]:
+def _task(task: Task, turns: Sequence[Row], collection: Collection, scores: dict[str, Any] | None) -> dict[str, Any]:
     """One task's labels from commonest to rarest, each turn's as an index into them (-1 for none), and the scores."""
     mix = collection.mix[task]
     labels = list(dict.fromkeys([*dict(mix.most_common()), *(scores["classes"] if scores else ())]))

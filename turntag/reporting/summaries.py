@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from turntag.data.schema import TASKS
-from turntag.evaluation.tagged import TaggedTurn, tagged_dialogues
+from turntag.data.writers.rows import Row
+from turntag.evaluation.tagged import tagged_dialogues
 from turntag.reporting.tone import Course, Polarity, balance, course, seats, speaker_name
 
 
@@ -14,7 +15,7 @@ class RankedDialogue(NamedTuple):
 
     id: str
     position: int
-    turns: Sequence[TaggedTurn]
+    turns: Sequence[Row]
     course: Course | None
 
 
@@ -23,7 +24,7 @@ class Speaker(NamedTuple):
 
     name: str | None
     dialogues: int
-    turns: Sequence[TaggedTurn]
+    turns: Sequence[Row]
 
 
 class Collection:
@@ -43,7 +44,7 @@ class Collection:
 
     def speakers(self) -> list[Speaker]:
         """The speakers, from most turns to fewest and then by name. Turns without a speaker count as one speaker's."""
-        turns: dict[str | None, list[TaggedTurn]] = defaultdict(list)
+        turns: dict[str | None, list[Row]] = defaultdict(list)
         dialogues: Counter[str | None] = Counter()
         for dialogue in self.dialogues:
             dialogues.update(set(map(speaker_name, dialogue.turns)))
@@ -52,11 +53,11 @@ class Collection:
         speakers = [Speaker(name, dialogues[name], said) for name, said in turns.items()]
         return sorted(speakers, key=lambda speaker: (-len(speaker.turns), speaker.name or ""))
 
-    def balance(self, turns: Sequence[TaggedTurn]) -> dict[str, float]:
+    def balance(self, turns: Sequence[Row]) -> dict[str, float]:
         """The columns for tone, or none where the polarity is unknown."""
         return balance(turns, self.polarity) if self.polarity else {}
 
-    def label_counts(self, turns: Sequence[TaggedTurn]) -> dict[str, int]:
+    def label_counts(self, turns: Sequence[Row]) -> dict[str, int]:
         """A column for every label in the collection, so that all rows have the same columns."""
         row = {}
         for task, columns in self._columns.items():
@@ -102,6 +103,6 @@ def summarize_speakers(dialogues: Iterable[Any], polarity: Polarity | None = Non
     ]
 
 
-def count_labels(turns: Sequence[TaggedTurn], task: str) -> Counter[str]:
+def count_labels(turns: Sequence[Row], task: str) -> Counter[str]:
     """How often each of a task's labels was predicted."""
     return Counter(turn[task] for turn in turns if turn.get(task) is not None)

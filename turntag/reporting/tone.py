@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from turntag.data.schema import number_speakers, speaker_key
-from turntag.evaluation.tagged import TaggedTurn
+from turntag.data.writers.rows import Row
 
 Polarity = Mapping[str, int]
 
@@ -28,7 +28,7 @@ class Course(NamedTuple):
         return OUTCOMES.index(self.outcome), self.ending + self.second_half * turns / (turns + CLOSING_TURNS)
 
 
-def tones(turns: Sequence[TaggedTurn], polarity: Polarity) -> list[float]:
+def tones(turns: Sequence[Row], polarity: Polarity) -> list[float]:
     """Each turn's tone, from -1 to 1."""
     return [
         sign * float(turn["sentiment_score"]) if (sign := polarity.get(turn.get("sentiment", ""))) else 0.0
@@ -36,17 +36,17 @@ def tones(turns: Sequence[TaggedTurn], polarity: Polarity) -> list[float]:
     ]
 
 
-def speaker_name(turn: TaggedTurn) -> str | None:
+def speaker_name(turn: Row) -> str | None:
     """A turn's speaker as text, since a table may number its speakers."""
     return None if turn.get("speaker") is None else str(turn["speaker"])
 
 
-def seats(turns: Sequence[TaggedTurn]) -> list[int]:
+def seats(turns: Sequence[Row]) -> list[int]:
     """Each turn's speaker by number, as a model counts them."""
     return number_speakers(speaker_key(speaker_name(turn), position) for position, turn in enumerate(turns))
 
 
-def course(turns: Sequence[TaggedTurn], polarity: Polarity) -> Course:
+def course(turns: Sequence[Row], polarity: Polarity) -> Course:
     """Follow a dialogue's tone from its first half to its ending.
 
     The ending is the lowest of the speakers' last tones in the closing turns, neutral ones aside. So one speaker's
@@ -68,7 +68,7 @@ def course(turns: Sequence[TaggedTurn], polarity: Polarity) -> Course:
     return Course(outcome, round(ending, 4), first_half, second_half)
 
 
-def balance(turns: Sequence[TaggedTurn], polarity: Polarity) -> dict[str, float]:
+def balance(turns: Sequence[Row], polarity: Polarity) -> dict[str, float]:
     """The turns' mean tone, and the shares of them that are negative and positive."""
     values = tones(turns, polarity)
     return {

@@ -3,24 +3,25 @@
 import csv
 import io
 import json
-import pickle
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from datetime import date, datetime, time
 from itertools import islice
 from math import isfinite
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from turntag.data.readers.sheets import FORMULA
 from turntag.data.schema import well_formed
+from turntag.data.writers.output import scratch_folder
 from turntag.data.writers.rows import Row
+from turntag.data.writers.spool import Spool
 from turntag.data.writers.terminal import UNSAFE, printable
 from turntag.errors import InputError
 
 _BATCH = 2000
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+_NOT_EXCEL = "Write CSV, JSON Lines or Parquet instead."
+_PLACE = {"dialogue_id": "Dialogue", "turn": "turn"}
 _PLAIN = {str, int, float, bool, type(None)}
 
 
@@ -50,43 +51,63 @@ def csv_lines(rows: Iterable[Row], terminal: bool) -> Iterator[str]:
         csv.writer(text := io.StringIO()).writerows(map(cell, row) for row in batch)
         return text.getvalue()
 
-    with _spooled(rows) as spool:
-        if spool.kinds:
-            yield lines([spool.kinds])
-        yield from map(lines, spool)
+    with _Table(rows) as table:
+        if table.kinds:
+            yield lines([table.kinds])
+        yield from map(lines, table)
 
 
-def write_xlsx(rows: Iterable[Row], path: Path) -> None:
-    """Write one sheet, in which every text is a text cell."""
+def check_for_excel(rows: Iterable[Row], count: int) -> None:
+    """Refuse rows that a sheet cannot hold. With them it has `count` rows under its header."""
+    if count >= _EXCEL_ROWS:
+        raise InputError(f"Excel holds {_EXCEL_ROWS:,} rows at most. {_NOT_EXCEL}")
+    for row in map(_flat, rows):
+        if len(row) > _EXCEL_COLUMNS:
+            raise InputError(f"Excel holds {_EXCEL_COLUMNS:,} columns at most. {_NOT_EXCEL}")
+        for name, value in row.items():
+            # Excel counts in UTF-16, where an emoji is two characters.
+            if isinstance(value, str) and len(value.encode("utf-16-le")) > 2 * _EXCEL_CHARACTERS:
+                place = ", ".join(f"{word} {str(row[key])[:80]}" for key, word in _PLACE.items() if key in row)
+                fault = f"Its {name[:80]} is over Excel's {_EXCEL_CHARACTERS:,} characters"
+                raise InputError(f"{place or 'A row'}: {fault}. {_NOT_EXCEL}")
+
+
+def write_xlsx(rows: Iterable[Row], file: IO[bytes], path: Path) -> None:
+    """Write one sheet, in which every text is a text cell, into the `file` that is to become `path`."""
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    remedy = "Write CSV, JSON Lines or Parquet instead."
     options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    with _spooled(rows) as spool, path.open("wb") as file, Workbook(file, options) as book:
-        if spool.count >= _EXCEL_ROWS or len(spool.kinds) > _EXCEL_COLUMNS:
-            raise InputError(f"Excel holds {_EXCEL_ROWS:,} rows and {_EXCEL_COLUMNS:,} columns at most. {remedy}")
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        for column, name in enumerate(spool.kinds):
-            sheet.set_column(column, column, 60 if name == "text" else min(max(len(name) + 2, 12), 40))
-            sheet.write_string(0, column, name, bold)
-        for number, row in enumerate((row for batch in spool for row in batch), 1):
-            for column, value in enumerate(row):
-                if isinstance(value, int) and abs(value) >= 10**15:  # Excel would round a long id.
-                    value = str(value)
-                if not isinstance(value, str):
-                    sheet.write(number, column, value)
-                elif len(value) > _EXCEL_CHARACTERS:
-                    raise InputError(
-                        f"Row {number + 1} has a text over Excel's {_EXCEL_CHARACTERS:,} characters. {remedy}"
-                    )
-                elif value.startswith("<r>") and value.endswith("</r>"):  # XlsxWriter would take this for its markup.
-                    sheet.write_rich_string(number, column, value[:1], value[1:2], value[2:])
-                elif value:
-                    sheet.write_string(number, column, value)
+    with _Table(rows) as table, scratch_folder(path) as scratch:
+        for batch in table.spool:
+            check_for_excel(batch, table.count)
+        check_for_excel([dict.fromkeys(table.kinds)], table.count)
+        try:
+            with Workbook(file, options | {"tmpdir": scratch}) as book:
+                _fill_sheet(book, table)
+        except FileCreateError as error:
+            raise error.args[0] from None  # The OSError that it wraps.
 
 
-def write_parquet(rows: Iterable[Row], path: Path) -> None:
+def _fill_sheet(book: Any, table: "_Table") -> None:
+    sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    for column, name in enumerate(table.kinds):
+        sheet.set_column(column, column, 60 if name == "text" else min(max(len(name) + 2, 12), 40))
+        sheet.write_string(0, column, name, bold)
+    for number, row in enumerate((row for batch in table for row in batch), 1):
+        for column, value in enumerate(row):
+            if isinstance(value, int) and abs(value) >= 10**15:  # Excel would round a long id.
+                value = str(value)
+            if not isinstance(value, str):
+                sheet.write(number, column, value)
+            elif value.startswith("<r>") and value.endswith("</r>"):  # XlsxWriter would take this for its markup.
+                sheet.write_rich_string(number, column, value[:1], value[1:2], value[2:])
+            elif value:
+                sheet.write_string(number, column, value)
+
+
+def write_parquet(rows: Iterable[Row], file: IO[bytes]) -> None:
     """Write typed columns. One that mixes kinds of value becomes text."""
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -98,37 +119,37 @@ def write_parquet(rows: Iterable[Row], path: Path) -> None:
         convert = {pa.string(): str, pa.float64(): float}.get(kind, lambda value: value)
         return pa.array([None if value is None else convert(value) for value in values], kind)
 
-    with _spooled(rows) as spool:
-        kinds = {name: tuple(sorted(found - {type(None)}, key=str)) for name, found in spool.kinds.items()}
+    with _Table(rows) as table:
+        kinds = {name: tuple(sorted(found - {type(None)}, key=str)) for name, found in table.kinds.items()}
         schema = pa.schema([(name, types.get(found, pa.string())) for name, found in kinds.items()])
-        with pq.ParquetWriter(path, schema) as writer:
-            for batch in spool:
+        with pq.ParquetWriter(file, schema) as writer:
+            for batch in table:
                 writer.write_batch(pa.record_batch(list(map(array, zip(*batch, strict=True), schema.types)), schema))
 
 
-class _Spool:
+class _Table:
     """Rows kept on disk until the last has come, because a header must name the columns of them all."""
 
-    def __init__(self, rows: Iterable[Row], file: IO[bytes]) -> None:
+    def __init__(self, rows: Iterable[Row]) -> None:
         self.kinds: dict[str, set[type]] = {}
-        self.count, self.file = 0, file
-        flat = map(_flat, rows)
-        while batch := list(islice(flat, _BATCH)):
+        self.count = 0
+        self.spool = Spool(self._batches(map(_flat, rows)))
+
+    def _batches(self, rows: Iterator[Row]) -> Iterator[list[Row]]:
+        while batch := list(islice(rows, _BATCH)):
             for name in {name: None for row in batch for name in row}:
                 self.kinds.setdefault(name, set()).update(type(row.get(name)) for row in batch)
-            pickle.dump(batch, file)
             self.count += len(batch)
+            yield batch
 
     def __iter__(self) -> Iterator[list[list[Any]]]:
-        self.file.seek(0)
-        for _ in range(0, self.count, _BATCH):
-            yield [list(map(row.get, self.kinds)) for row in pickle.load(self.file)]
+        return ([list(map(row.get, self.kinds)) for row in batch] for batch in self.spool)
 
+    def __enter__(self) -> Self:
+        return self
 
-@contextmanager
-def _spooled(rows: Iterable[Row]) -> Iterator[_Spool]:
-    with tempfile.TemporaryFile() as file:
-        yield _Spool(rows, file)
+    def __exit__(self, *error: object) -> None:
+        self.spool.close()
 
 
 def _flat(row: Row) -> dict[str, Any]:

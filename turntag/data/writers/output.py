@@ -1,12 +1,13 @@
-"""Where results go: a file appears whole or not at all, and never in place of an input."""
+"""Where results go: a file is written atomically, and never in place of an input."""
 
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from turntag.data.sources import folder_files
 from turntag.errors import InputError
@@ -56,23 +57,38 @@ def check_path(output: str | os.PathLike[str], inputs: Iterable[Any] = ()) -> No
 
 
 @contextmanager
-def atomic_file(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a draft's path to write to. The draft replaces `path` once the block has ended without an error."""
+def atomic_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """Yield a file whose content replaces `path` once the block has ended without an error.
+
+    Until then the file has no name, so that not even a kill leaves its text behind.
+    """
     path = Path(path).expanduser()
     with _writing(path):
-        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
-            yield path
+        if _is_stream(path):
+            with path.open("wb") as stream:
+                yield stream
             return
         target = Path(os.path.realpath(path))
-        draft = target.with_name(f".turntag-{os.urandom(6).hex()}{target.suffix}")
-        try:
-            draft.touch(exist_ok=False)
-            if target.exists():
-                shutil.copymode(target, draft)
-            yield draft
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with tempfile.TemporaryFile(dir=target.parent) as file:
+            yield file
+            file.seek(0)
+            with scratch_folder(target) as folder:
+                with (draft := Path(folder, "draft")).open("wb") as copy:
+                    shutil.copyfileobj(file, copy)
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+
+
+def scratch_folder(output: Path) -> tempfile.TemporaryDirectory[str]:
+    """A private folder for the last moments of writing. It is in plain sight beside the output, and named for it."""
+    beside = None if _is_stream(output) else Path(os.path.realpath(output)).parent
+    return tempfile.TemporaryDirectory(".partial", f"{output.name.lstrip('.')[:50]}-", beside)
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether `path` is a pipe or a device, which cannot be replaced."""
+    return path.exists() and not path.is_file()
 
 
 @contextmanager

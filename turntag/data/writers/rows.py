@@ -6,12 +6,13 @@ from typing import Any
 
 from turntag.data.readers.columns import plain
 from turntag.data.schema import TASKS, Dialogue
+from turntag.data.tagged import TaggedTurn
 
-Row = Mapping[str, Any]
-Results = Iterable[tuple[Dialogue, Sequence[Row]]]
+Row = Mapping[str, Any]  # A tagged turn with further columns, or a line of a summary.
+Results = Iterable[tuple[Dialogue, Sequence[TaggedTurn]]]
 
 
-def dialogue_rows(dialogue: Dialogue, tagged: Sequence[Row], number: int) -> list[dict[str, Any]]:
+def dialogue_rows(dialogue: Dialogue, tagged: Sequence[TaggedTurn], number: int) -> list[dict[str, Any]]:
     """A dialogue's tagged turns with its id, its gold labels and its other columns."""
     name, turns = dialogue.get("id", str(number)), dialogue["turns"]
     rows = [{"dialogue_id": name, **turn} for turn, _ in zip(tagged, turns, strict=True)]
