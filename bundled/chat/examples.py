@@ -78,7 +78,14 @@ def labelled() -> list[dict[str, Any]]:
 
 
 def held_out() -> list[dict[str, Any]]:
-    return [d for d in labelled() if is_held_out(d["source"], d["id"]) and d["source"] != "multiwoz-zh"]
+    """The development dialogues, less any that repeat a long turn of a training one, as overlapping excerpts do."""
+
+    def long_texts(dialogue: dict[str, Any]) -> set[str]:
+        return {turn["text"] for turn in dialogue["turns"] if len(turn["text"]) > 60 and turn["speaker"] != "agent"}
+
+    trained = {text for d in labelled() if not is_held_out(d["source"], d["id"]) for text in long_texts(d)}
+    held = [d for d in labelled() if is_held_out(d["source"], d["id"]) and d["source"] != "multiwoz-zh"]
+    return [dialogue for dialogue in held if trained.isdisjoint(long_texts(dialogue))]
 
 
 def as_example(turns: list[Turn], rating: int | None = None) -> Example:
