@@ -1,20 +1,26 @@
 """Uploading a checkpoint, and nothing that lies beside it."""
 
-from collections.abc import Iterator
+import logging
+import shutil
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
-from huggingface_hub import CommitOperationAdd, HfApi
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
-from huggingface_hub.utils import httpx
+from huggingface_hub.utils import httpx, validate_repo_id
 from transformers import AutoConfig
 
 from turntag.configuration import TurntagConfig
 from turntag.errors import InputError
-from turntag.sharing.card import PLACEHOLDER, render_card
+from turntag.sharing.card import PLACEHOLDER, card_to_upload, parse_card
+from turntag.sharing.saving import model_files, stale_weights
 
-FILES = ("config.json", "processor_config.json", "tokenizer.json", "tokenizer_config.json")
+logger = logging.getLogger("turntag")
 
 _REMEDIES = {
     401: "The Hub did not accept a token. Log in with `hf auth login`, or set HF_TOKEN.",
@@ -43,34 +49,80 @@ def push_folder(
     repo_id: str,
     *,
     private: bool | None = None,
-    token: str | None = None,
+    token: str | bool | None = None,
     revision: str | None = None,
     commit_message: str | None = None,
+    commit_description: str | None = None,
     create_pr: bool = False,
-) -> str:
+    tags: str | Iterable[str] | None = None,
+    blocking: bool = True,
+) -> Any:
     """Upload a saved model's weights, config, processor and card in one commit, and return the repository's address.
 
     Args:
         private: A new repository is private unless this is `False`. One that exists keeps its visibility.
+        revision: The branch to commit to, which is created if need be.
+        create_pr: Whether to open a pull request in place of committing.
+        tags: Tags to add to the card.
+        blocking: If false, a copy of the files goes up in the background, and the result is a `Future` of the address.
     """
-    folder = Path(folder)
-    shards = sorted(path.name for path in folder.glob("model-?????-of-?????.safetensors"))
-    names = [*FILES, *([*shards, "model.safetensors.index.json"] if shards else ["model.safetensors"])]
-    if missing := [name for name in names if not (folder / name).is_file()]:
-        raise InputError(f"{folder} holds no finished turntag model: {missing[0]} is missing.")
-    config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    if not isinstance(config, TurntagConfig):
-        raise InputError(f"{folder} holds a {config.model_type} model, not a turntag model.")
-    readme = folder / "README.md"
-    card = readme.read_text("utf-8", "replace") if readme.exists() else ""
-    if "library_name: turntag" not in card:  # Somebody's own README, which was not written for the Hub.
-        card = render_card(config)
+    folder, names = Path(folder), model_files(folder)
+    card = card_to_upload(_config(folder), folder, tags)
     api = HfApi(token=token)
     with hub_errors(repo_id):
+        validate_repo_id(repo_id)
+        _validate(card, repo_id)
         repo = api.create_repo(repo_id, private=private is not False, exist_ok=True)
-        files = [CommitOperationAdd(name, folder / name) for name in names]
-        files.append(CommitOperationAdd("README.md", card.replace(PLACEHOLDER, repo.repo_id).encode()))
-        api.create_commit(
-            repo.repo_id, files, commit_message=commit_message or "Upload model", revision=revision, create_pr=create_pr
-        )
-    return str(repo)
+        if revision and revision != "main" and not revision.startswith("refs/pr/"):
+            api.create_branch(repo.repo_id, branch=revision, exist_ok=True)
+
+    def commit(source: Path) -> str:
+        with hub_errors(repo_id):
+            stale = stale_weights(api.list_repo_files(repo.repo_id, revision=revision), names)
+            api.create_commit(
+                repo.repo_id,
+                [
+                    *(CommitOperationAdd(name, source / name) for name in names),
+                    CommitOperationAdd("README.md", card.replace(PLACEHOLDER, repo.repo_id).encode()),
+                    *map(CommitOperationDelete, stale),
+                ],
+                commit_message=commit_message or "Upload model",
+                commit_description=commit_description,
+                revision=revision,
+                create_pr=create_pr,
+            )
+        return str(repo)
+
+    if blocking:
+        return commit(folder)
+    copy = TemporaryDirectory()
+    for name in names:
+        shutil.copyfile(folder / name, Path(copy.name, name))
+
+    def finish(future: Future[str]) -> None:
+        copy.cleanup()
+        if error := future.exception():  # Nobody may ever ask for the result.
+            logger.error("%s", error)
+
+    future = api.run_as_future(commit, Path(copy.name))
+    future.add_done_callback(finish)
+    return future
+
+
+def _config(folder: Path) -> TurntagConfig:
+    from turntag.modeling.pretrained import loading  # Importing the models registers their configs.
+
+    with loading(folder, "checkpoint"):
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    if not isinstance(config, TurntagConfig):
+        raise InputError(f"{folder} holds a {config.model_type} model, not a turntag model.")
+    return config
+
+
+def _validate(text: str, repo_id: str) -> None:
+    """Ask whether the Hub takes the card, before there is a repository that a refusal would leave empty."""
+    card = parse_card(text)
+    try:
+        card.validate()
+    except ValueError as error:
+        raise InputError(f"{repo_id}: cannot push. The Hub refuses the model card's metadata: {error}") from error
