@@ -30,7 +30,6 @@ class Student(nn.Module):
         self.tagger, self.topic_weight = tagger, topic_weight
         if topic_weight:
             self.start = copy.deepcopy(tagger.encoder).requires_grad_(False)
-            nn.init.zeros_(self.start.scorer[-1].weight)  # Equal attention is the mean.
 
     def forward(self, act: Tensor, sentiment: Tensor, signals: Tensor, **inputs: Tensor) -> dict[str, Tensor]:
         seen: dict[str, Any] = {}
@@ -82,6 +81,9 @@ def train(stage: dict[str, Any], seed: int, output: Path) -> None:
         sources |= {name: list(filter(is_english, sources[name])) for name in ("written", "labelled", "dbdc3", "xed")}
     model = build(stage, sources)
     student = Student(model, stage.get("topic_weight", 0))
+    if stage.get("half_depth"):
+        del model.encoder.backbone.encoder.layer[1::2]
+        model.config.encoder_config.num_hidden_layers //= 2
     groups: dict[float, list[Tensor]] = {}
     for name, weight in model.named_parameters():
         if weight.requires_grad:
