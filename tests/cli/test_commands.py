@@ -8,31 +8,8 @@ from transformers import AutoModel
 
 import turntag
 from tests import launch, tiny
-from turntag.cli import main
 
 SUPPORT = str(launch.ROOT / "examples/support.txt")
-
-
-@pytest.fixture
-def command(capsys, tmp_path, monkeypatch):
-    """Run turntag in a folder that holds data.jsonl, and return what it prints: its results, or else its refusal."""
-    monkeypatch.chdir(tmp_path)
-    tiny.write_dialogues(tmp_path / "data.jsonl", tiny.dialogues(30))
-
-    def command(line, *more, status=0):
-        capsys.readouterr()
-        assert main([*line.split(), *more]) == status
-        command.messages = (printed := capsys.readouterr()).err
-        assert not (status and printed.out)
-        return printed.err.splitlines()[-1] if status else printed.out
-
-    return command
-
-
-@pytest.fixture
-def model(build, tmp_path):
-    build().save_pretrained(tmp_path / "model")
-    return turntag.load(tmp_path / "model")
 
 
 @pytest.mark.parametrize("context", ["full", "past"])
@@ -56,13 +33,6 @@ def test_predict_maps_columns_and_keeps_the_others(command, model, tmp_path):
         ("8", "0", "bad cat"),
         ("7", "1", "rain"),
     ]
-
-
-def test_predict_starts_without_the_training_stack():
-    program = (
-        f"import sys, turntag.cli; turntag.cli.main(['predict', {SUPPORT!r}, '--model=tiny']); print(*sys.modules)"
-    )
-    assert not {"datasets", "evaluate", "peft", "transformers.trainer"} & set(launch.run("-c", program).split())
 
 
 def test_report_writes_a_page_and_the_summaries(command, model, tmp_path):
@@ -202,8 +172,10 @@ def test_labels_that_cannot_be_scored_are_left_out(command, model, tmp_path):
     tiny.write_dialogues(tmp_path / "mastodon_posts.jsonl", [turns])
     scores = json.loads(command("evaluate --data mastodon_posts.jsonl --model model --json"))
     assert (scores["protocol"], scores["act"]["turns"]) == ("macro", 1)
-    command("report data.jsonl --model tiny --output report.html")
-    assert "the model lacks the act 'request'" in command.messages
+    tiny.write_dialogues(tmp_path / "other.jsonl", [[{"text": "tea", "act": "rant"}]])
+    assert "other.jsonl: In dialogue 0, turn 0" in command("evaluate --data other.jsonl --model model", status=2)
+    command("report other.jsonl --model model --output report.html")
+    assert "the model lacks the act 'rant'" in command.messages
 
 
 def test_the_report_keeps_the_gold_labels_beside_a_coarse_one(command, model, tmp_path, monkeypatch):

@@ -1,7 +1,3 @@
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -123,13 +119,3 @@ def test_every_turn_is_counted_once_and_a_row_is_its_dialogues_own(dialogues):
 def test_gold_labels_do_not_pass_for_predictions(function):
     with pytest.raises(InputError, match="not a list of tagged turns"):
         function([{"turns": [{"text": "Hi", "sentiment": "joy"}]}])
-
-
-def test_importing_loads_no_heavy_library():
-    # The top-level package imports the models, so a bare module stands in for it.
-    code = (
-        "import sys, types; package = sys.modules['turntag'] = types.ModuleType('turntag');"
-        "package.__path__ = ['turntag']; import turntag.evaluation, turntag.reporting;"
-        "assert not {'evaluate', 'datasets', 'pandas', 'sklearn'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from typing import Any
 
 from turntag.cli.options import add_output_dir, add_reading, given, reading
-from turntag.modeling import HEADS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--data", help="a file, a folder, a corpus name or a Hub dataset")
     parser.add_argument("--dev-data", help="default: the data's development split, or a tenth of its dialogues")
     parser.add_argument("--model", help="a turntag model to fine-tune")
-    parser.add_argument("--head", choices=HEADS, help="default: darer")
+    parser.add_argument("--head", choices=["bcdcn", "darer", "linear"], help="default: darer")
     parser.add_argument("--encoder", help="bilstm (the default), or a transformer's Hub id or folder")
     parser.add_argument("--layout", choices=["utterance", "diabert"])
     parser.add_argument(

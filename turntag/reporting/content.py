@@ -11,7 +11,7 @@ from turntag.data.schema import Task
 from turntag.data.writers.rows import Row
 from turntag.evaluation.tagged import score_tagged
 from turntag.reporting.summaries import Collection, count_labels
-from turntag.reporting.tone import OUTCOMES, seats, speaker_name, tones
+from turntag.reporting.tone import OUTCOMES, speaker_name, speaker_numbers, tones
 
 COMMONEST_LABELS = 3
 
@@ -21,7 +21,7 @@ def page_content(collection: Collection, protocol: str) -> dict[str, Any]:
     dialogues, speakers = collection.dialogues, collection.speakers()
     turns = [turn for dialogue in dialogues for turn in dialogue.turns]
     speaker_index = {speaker.name: index for index, speaker in enumerate(speakers)}
-    outcomes = Counter(dialogue.course.outcome for dialogue in dialogues if dialogue.course)
+    outcomes = Counter(dialogue.trend.outcome for dialogue in dialogues if dialogue.trend)
     scores = score_tagged([turns], protocol)
     return {
         "protocol": protocol,
@@ -31,7 +31,7 @@ def page_content(collection: Collection, protocol: str) -> dict[str, Any]:
                 "id": dialogue.id,
                 "position": dialogue.position,
                 "turns": len(dialogue.turns),
-                "outcome": dialogue.course.outcome if dialogue.course else None,
+                "outcome": dialogue.trend.outcome if dialogue.trend else None,
             }
             for dialogue in dialogues
         ],
@@ -49,7 +49,7 @@ def page_content(collection: Collection, protocol: str) -> dict[str, Any]:
             "number": [int(turn.get("turn", at)) for dialogue in dialogues for at, turn in enumerate(dialogue.turns)],
             "text": [str(turn.get("text", "")) for turn in turns],
             "speaker": [speaker_index[speaker_name(turn)] for turn in turns],
-            "seat": [seat for dialogue in dialogues for seat in seats(dialogue.turns)],
+            "speakerNumber": [number for dialogue in dialogues for number in speaker_numbers(dialogue.turns)],
             "tone": [round(tone, 2) or 0 for tone in tones(turns, collection.polarity)],
         },
         "tasks": [_task(task, turns, collection, scores.get(task)) for task in collection.mix],

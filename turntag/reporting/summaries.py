@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 from turntag.data.schema import TASKS
 from turntag.data.writers.rows import Row
 from turntag.evaluation.tagged import tagged_dialogues
-from turntag.reporting.tone import Course, Polarity, balance, course, seats, speaker_name
+from turntag.reporting.tone import Polarity, Trend, balance, sentiment_trend, speaker_name, speaker_numbers
 
 
 class RankedDialogue(NamedTuple):
-    """A dialogue, its position in the input, and its course where the polarity is known."""
+    """A dialogue, its position in the input, and its sentiment trend where the polarity is known."""
 
     id: str
     position: int
     turns: Sequence[Row]
-    course: Course | None
+    trend: Trend | None
 
 
 class Speaker(NamedTuple):
@@ -36,10 +36,10 @@ class Collection:
         self.mix = {task: counts for task in TASKS if (counts := count_labels(turns, task))}
         self.polarity = polarity if polarity and "sentiment" in self.mix else {}
         self.dialogues = [
-            RankedDialogue(name, position, turns, course(turns, self.polarity) if self.polarity else None)
+            RankedDialogue(name, position, turns, sentiment_trend(turns, self.polarity) if self.polarity else None)
             for position, (name, turns) in enumerate(pairs)
         ]
-        self.dialogues.sort(key=lambda dialogue: dialogue.course.order(len(dialogue.turns)) if dialogue.course else ())
+        self.dialogues.sort(key=lambda dialogue: dialogue.trend.order(len(dialogue.turns)) if dialogue.trend else ())
         self._columns = {task: {label: f"{task}_{label}" for label in sorted(mix)} for task, mix in self.mix.items()}
 
     def speakers(self) -> list[Speaker]:
@@ -78,9 +78,9 @@ def summarize_dialogues(dialogues: Iterable[Any], polarity: Polarity | None = No
     return [
         {
             "dialogue_id": dialogue.id,
-            **({"rank": rank, **dialogue.course._asdict()} if dialogue.course else {}),
+            **({"rank": rank, **dialogue.trend._asdict()} if dialogue.trend else {}),
             "turns": len(dialogue.turns),
-            "speakers": len(set(seats(dialogue.turns))),
+            "speakers": len(set(speaker_numbers(dialogue.turns))),
             **collection.balance(dialogue.turns),
             **collection.label_counts(dialogue.turns),
         }

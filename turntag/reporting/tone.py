@@ -15,7 +15,7 @@ OUTCOMES = ("ends badly", "turns sour", "ends neutral", "recovers", "ends well")
 CLOSING_TURNS = 4
 
 
-class Course(NamedTuple):
+class Trend(NamedTuple):
     """A dialogue's outcome, one of `OUTCOMES`, and the tones that decide it."""
 
     outcome: str
@@ -41,12 +41,12 @@ def speaker_name(turn: Row) -> str | None:
     return None if turn.get("speaker") is None else str(turn["speaker"])
 
 
-def seats(turns: Sequence[Row]) -> list[int]:
+def speaker_numbers(turns: Sequence[Row]) -> list[int]:
     """Each turn's speaker by number, as a model counts them."""
     return number_speakers(speaker_key(speaker_name(turn), position) for position, turn in enumerate(turns))
 
 
-def course(turns: Sequence[Row], polarity: Polarity) -> Course:
+def sentiment_trend(turns: Sequence[Row], polarity: Polarity) -> Trend:
     """Follow a dialogue's tone from its first half to its ending.
 
     The ending is the lowest of the speakers' last tones in the closing turns, neutral ones aside. So one speaker's
@@ -55,7 +55,9 @@ def course(turns: Sequence[Row], polarity: Polarity) -> Course:
     values, middle = tones(turns, polarity), len(turns) // 2
     first_half, second_half = mean(values[:middle]), mean(values[middle:])
     closing = max(2, min(CLOSING_TURNS, len(turns) - middle))
-    last = {seat: tone for seat, tone in zip(seats(turns[-closing:]), values[-closing:], strict=True) if tone}
+    last = {
+        number: tone for number, tone in zip(speaker_numbers(turns[-closing:]), values[-closing:], strict=True) if tone
+    }
     ending = min(last.values(), default=0.0)
     if ending < 0:
         outcome = "ends badly"
@@ -65,7 +67,7 @@ def course(turns: Sequence[Row], polarity: Polarity) -> Course:
         outcome = "ends neutral"
     else:
         outcome = "recovers" if first_half < 0 else "ends well"
-    return Course(outcome, round(ending, 4), first_half, second_half)
+    return Trend(outcome, round(ending, 4), first_half, second_half)
 
 
 def balance(turns: Sequence[Row], polarity: Polarity) -> dict[str, float]:

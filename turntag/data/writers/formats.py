@@ -3,12 +3,15 @@
 import csv
 import io
 import json
+import traceback
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import date, datetime, time
 from itertools import islice
 from math import isfinite
 from pathlib import Path
 from typing import IO, Any, Self
+from zipfile import ZipFile
 
 from turntag.data.readers.sheets import FORMULA
 from turntag.data.schema import well_formed
@@ -86,7 +89,17 @@ def write_xlsx(rows: Iterable[Row], file: IO[bytes], path: Path) -> None:
             with Workbook(file, options | {"tmpdir": scratch}) as book:
                 _fill_sheet(book, table)
         except FileCreateError as error:
-            raise error.args[0] from None  # The OSError that it wraps.
+            _close_archives(cause := error.args[0])
+            raise cause from None
+
+
+def _close_archives(error: OSError) -> None:
+    """XlsxWriter leaves its archive open when writing fails, and Python would print a traceback on collecting it."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        for value in frame.f_locals.values():
+            if isinstance(value, ZipFile):
+                with suppress(OSError):
+                    value.close()
 
 
 def _fill_sheet(book: Any, table: "_Table") -> None:

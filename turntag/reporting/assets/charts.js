@@ -57,7 +57,7 @@ const sparkline = (dialogue) => ranked && timeChart(dialogue, turnsOf(dialogue),
 
 /** A lane for each speaker, or for each of a speaker's sentiments where their polarity is unknown. */
 function timeline(dialogue, focus) {
-  const lanes = [...groupBy(turnsOf(dialogue), (turn) => turns.seat[turn]).values()].flatMap((said) => {
+  const lanes = [...groupBy(turnsOf(dialogue), (turn) => turns.speakerNumber[turn]).values()].flatMap((said) => {
     const name = saidBy(said[0]);
     if (ranked) return [{ name, said, value: toneOf }];
     const labels = new Set(said.map((turn) => sentiment.predicted[turn]).filter((label) => label >= 0));

@@ -20,7 +20,7 @@ function bubble(turn, filters, focus) {
       tasks.map((task) => prediction(task, turn)),
     ),
   );
-  node.classList.toggle("reply", turns.seat[turn] > 0);
+  node.classList.toggle("reply", turns.speakerNumber[turn] > 0);
   if (ranked) node.classList.add(labelKind(sentiment, sentiment.predicted[turn]));
   return node;
 }

@@ -21,7 +21,7 @@ const isMistake = (task, turn) =>
   task.gold !== null && task.gold[turn] >= 0 && task.predicted[turn] >= 0 && task.gold[turn] !== task.predicted[turn];
 
 const speakerName = (speaker) => (speaker.name === null ? "(no speaker)" : speaker.name || "(blank)");
-const saidBy = (turn) => speakers[turns.speaker[turn]].name || `Speaker ${turns.seat[turn] + 1}`;
+const saidBy = (turn) => speakers[turns.speaker[turn]].name || `Speaker ${turns.speakerNumber[turn] + 1}`;
 const linkTo = (dialogue, turn) => `#dialogues/${dialogue.index}${turn === undefined ? "" : `/${turn}`}`;
 
 // Polarity shows as a shape too, so that nothing rests on colour alone.
