@@ -27,9 +27,10 @@ def evaluate(
     """Tag labelled dialogues, and score each task that both the model and the data have.
 
     ```python
-    scores = turntag.evaluate(turntag.load("tiny"), [[{"text": "Thank you!", "act": "thanking"}]])
-    print(list(scores), scores["act"]["turns"])
-    # ['act'] 1
+    dialogue = [{"text": "It left at ten.", "sentiment": "neutral"}, {"text": "I see."}]
+    scores = turntag.evaluate(turntag.load("tiny"), [dialogue])
+    print(list(scores), scores["sentiment"]["turns"])
+    # ['sentiment'] 1
     ```
 
     Args:
