@@ -22,7 +22,7 @@ STEPS = [
     "location.hash = 'dialogues'",
     FILTER.format("[aria-label=Search]", "w"),
     FILTER.format("[aria-label=Search]", "w4999"),
-    FILTER.format("[aria-label=Act]", "1"),
+    FILTER.format("[aria-label=Act]", "question"),
     "location.hash = 'speakers'",
     "location.hash = 'scores'",
 ]

@@ -1,6 +1,3 @@
-import os
-import shutil
-
 import pytest
 
 
@@ -34,15 +31,3 @@ def dialogues():
         {"id": name, "turns": [{"turn": at, **dict(zip(fields, row, strict=True))} for at, row in enumerate(turns)]}
         for name, turns in rows.items()
     ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or pytest.skip("needs chromium on PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium,
-            chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
-            args=["--disable-gpu", "--disable-background-networking", "--disable-component-update"],
-        )

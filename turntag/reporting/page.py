@@ -14,7 +14,10 @@ from turntag.reporting.summaries import Collection
 from turntag.reporting.tone import Polarity
 
 # Joined in this order into one module, so each script may use what those before it define.
-SCRIPTS = ("dom", "data", "charts", "filters", "chat", "dialogues", "speakers", "scores", "overview", "main")
+SCRIPTS = (
+    *("dom", "address", "data", "search", "filters", "charts"),
+    *("chat", "dialogues", "speakers", "scores", "overview", "main"),
+)
 STYLES = ("base", "views")
 
 

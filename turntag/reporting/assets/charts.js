@@ -2,14 +2,14 @@
 
 const bar = (share) => h("span.bar", {}, h("span", { style: { width: `${100 * share}%` } }));
 
-/** A bar for each of `rows`, which are {text, kind, count, onclick}. */
+/** A bar for each of `rows`, which are {text, kind, count, href}. */
 function mixChart(rows) {
   const total = sum(rows.map((row) => row.count));
-  const draw = ({ text, kind, count, onclick }) =>
+  const draw = ({ text, kind, count, href }) =>
     h(
-      `button.mix.${kind}`,
-      { onclick, disabled: !count },
-      h("span.name", { title: text }, marked(kind, text)),
+      `a.mix.${kind}`,
+      { href: count > 0 && href },
+      h("span.name", {}, marked(kind, text)),
       bar(count / total),
       h("b", {}, percent(count / total)),
       h("small", {}, number(count)),
@@ -20,12 +20,13 @@ function mixChart(rows) {
 /**
  * Chart some of a dialogue's turns along its length: `value(turn)`, from -1 to 1, rises or falls from a line.
  * A long dialogue's turns share `most` slots. A slot shows its mean rise and its mean fall, so neither hides the other.
+ * With `link(turn)`, each slot leads to its first turn.
  */
-function timeChart(dialogue, shown, value, most, linked = false) {
+function timeChart(dialogue, shown, value, most, link = null) {
   const count = Math.max(1, Math.min(most, dialogue.turns));
   const slots = groupBy(shown, (turn) => Math.floor(((turn - dialogue.start) * count) / dialogue.turns));
   const width = 100 / count;
-  const thickness = Math.min(0.7 * width, linked ? 3 : 9);
+  const thickness = Math.min(0.7 * width, link ? 3 : 9);
 
   function draw([slot, members]) {
     const values = members.map(value);
@@ -38,14 +39,14 @@ function timeChart(dialogue, shown, value, most, linked = false) {
       fall > 0 && rect("negative", 50, 48 * fall),
       ranked && !rise && !fall && rect("neutral", 45, 10),
     ];
-    if (!linked) return bars;
+    if (!link) return bars;
     const [first, last] = [members[0], members.at(-1)];
     const title =
       first === last
         ? `Turn ${turns.number[first]}: ${sentiment.labels[sentiment.predicted[first]] ?? "no sentiment"}`
         : `Turns ${turns.number[first]} to ${turns.number[last]}`;
     const target = svg("rect", { class: "target", x: `${slot * width}%`, width: `${width}%`, height: "100%" });
-    return svg("a", { href: linkTo(dialogue, first), tabindex: -1 }, svg("title", {}, title), target, bars);
+    return svg("a", { href: link(first), tabindex: -1 }, svg("title", {}, title), target, bars);
   }
 
   const line = svg("line", { x2: "100%", y1: "50%", y2: "50%" });
@@ -56,7 +57,7 @@ const toneOf = (turn) => turns.tone[turn];
 const sparkline = (dialogue) => ranked && timeChart(dialogue, turnsOf(dialogue), toneOf, 20);
 
 /** A lane for each speaker, or for each of a speaker's sentiments where their polarity is unknown. */
-function timeline(dialogue, focus) {
+function timeline(dialogue, focus, link) {
   const lanes = [...groupBy(turnsOf(dialogue), (turn) => turns.speakerNumber[turn]).values()].flatMap((said) => {
     const name = saidBy(said[0]);
     if (ranked) return [{ name, said, value: toneOf }];
@@ -68,7 +69,7 @@ function timeline(dialogue, focus) {
     }));
   });
   const draw = ({ name, said, value }) =>
-    h("div.lane", {}, h("bdi.name", { title: name }, name), timeChart(dialogue, said, value, 80, true));
+    h("div.lane", {}, h("bdi.name", { title: name }, name), timeChart(dialogue, said, value, 80, link));
   const focused = lanes.findIndex(({ said, value }) => said.includes(focus) && (ranked || value(focus)));
   const legend = ranked && ["positive", "negative"].map((kind) => h(`span.${kind}`, {}, marked(kind, kind)));
   return h(

@@ -1,8 +1,7 @@
 // One dialogue as a chat, under its speakers' sentiment over time.
 
-let onlyMatches = false;
-
 function bubble(turn, filters, focus) {
+  const matches = filters.byTurn && filters.matches(turn);
   const node = h(
     "li.turn",
     { "aria-current": turn === focus && "true" },
@@ -11,9 +10,9 @@ function bubble(turn, filters, focus) {
       {},
       h("bdi.who", {}, saidBy(turn)),
       h("span", {}, `turn ${turns.number[turn]}`),
-      filters.byTurn && filters.matches(turn) && h("b.match", {}, "match"),
+      matches && h("b.match", {}, "match"),
     ),
-    h("p.text", { dir: "auto" }, highlighted(turns.text[turn], filters.pattern)),
+    h("p.text", { dir: "auto" }, highlighted(turns.text[turn], matches && filters.pattern)),
     h(
       "div.chips",
       {},
@@ -26,34 +25,28 @@ function bubble(turn, filters, focus) {
 }
 
 /** The chat opens at the turn `focus` if there is one, and otherwise at the first match. */
-function chat(dialogue, filters, focus) {
+function chat(dialogue, filters, focus, settings) {
   const said = turnsOf(dialogue);
   const matches = filters.byTurn ? said.filter(filters.matches) : [];
-  const body = h("div.turns");
-  if (focus !== undefined && !matches.includes(focus)) onlyMatches = false;
+  const only = Boolean(settings.only) && matches.includes(focus ?? matches[0]);
+  const listed = only ? matches : said;
+  const draw = (shown) =>
+    h(
+      "ol",
+      {},
+      shown.map((turn) => bubble(turn, filters, focus)),
+    );
 
-  function show() {
-    const listed = onlyMatches && matches.length ? matches : said;
-    const draw = (shown) =>
-      h(
-        "ol",
-        {},
-        shown.map((turn) => bubble(turn, filters, focus)),
-      );
-    put(body, said.length ? paged(listed, 100, draw, listed.indexOf(focus ?? matches[0])) : note("No turns."));
+  function toggle() {
+    go("dialogues", { ...readAddress().values, turn: null, only: only ? null : "matches" });
+    document.querySelector(".chat input").focus();
   }
 
-  function toggle(event) {
-    onlyMatches = event.target.checked;
-    show();
-  }
-
-  show();
   return [
     h(
       "header",
       {},
-      h("a.back", { href: "#dialogues" }, "‹ All dialogues"),
+      h("a.back", { href: address("dialogues", settings) }, "‹ All dialogues"),
       h("h2", {}, h("bdi", {}, dialogue.id)),
       outcomeChip(dialogue),
       note(counted(dialogue.turns, "turn")),
@@ -61,11 +54,11 @@ function chat(dialogue, filters, focus) {
         h(
           "label",
           {},
-          h("input", { type: "checkbox", checked: onlyMatches, onchange: toggle }),
+          h("input", { type: "checkbox", checked: only, onchange: toggle }),
           `Only matches (${number(matches.length)})`,
         ),
     ),
-    sentiment && said.length > 0 && timeline(dialogue, focus),
-    body,
+    sentiment && said.length > 0 && timeline(dialogue, focus, (turn) => linkTo(dialogue, turn, settings)),
+    h("div.turns", {}, said.length ? paged(listed, 100, draw, listed.indexOf(focus ?? matches[0])) : note("No turns.")),
   ];
 }

@@ -22,7 +22,22 @@ const isMistake = (task, turn) =>
 
 const speakerName = (speaker) => (speaker.name === null ? "(no speaker)" : speaker.name || "(blank)");
 const saidBy = (turn) => speakers[turns.speaker[turn]].name || `Speaker ${turns.speakerNumber[turn] + 1}`;
-const linkTo = (dialogue, turn) => `#dialogues/${dialogue.index}${turn === undefined ? "" : `/${turn}`}`;
+
+// Dialogues may share an id. `copy` then tells them apart, by their order in the input.
+const withId = groupBy(dialogues, (dialogue) => asKey(dialogue.id));
+for (const sharers of withId.values()) {
+  sharers.sort((a, b) => a.position - b.position).forEach((dialogue, copy) => (dialogue.copy = copy));
+}
+const findDialogue = ({ id = "", copy = 0 }) => withId.get(id)?.[Number(copy)];
+
+/** The address of a dialogue, or of a turn in it, under the filters and order in `settings`. */
+const linkTo = (dialogue, turn, settings) =>
+  address("dialogues", {
+    id: dialogue.id,
+    copy: dialogue.id === "" ? dialogue.copy : dialogue.copy || null,
+    turn: turns.number[turn],
+    ...settings,
+  });
 
 // Polarity shows as a shape too, so that nothing rests on colour alone.
 const MARKS = { negative: "▼", neutral: "●", positive: "▲" };

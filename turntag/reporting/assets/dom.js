@@ -55,6 +55,14 @@ const select = (name, options, onchange) =>
     options.map(([value, text]) => new Option(text, value)),
   );
 
+/** A drop-down list of orders, from a map of each one's name to its text and its effect. */
+const orderList = (orders, onchange) =>
+  select(
+    "Order",
+    [...orders].map(([name, [text]]) => [name, text]),
+    onchange,
+  );
+
 /** A table whose columns are {name, cell(row), kind}. On a phone a cell can show its column's name from data-name. */
 function table(columns, rows) {
   const heads = columns.map(({ name, kind }) => h("th", { scope: "col", class: kind }, name));
@@ -71,7 +79,10 @@ function table(columns, rows) {
   );
 }
 
-/** Draw `items` a page at a time, starting where item `first` is. This keeps the document small for any input. */
+/**
+ * Draw `items` a page at a time, starting where item `first` is. This keeps the document small for any input.
+ * The element has its `page`, from 0, and `turnTo(page)`.
+ */
 function paged(items, size, draw, first = 0) {
   const pages = Math.ceil(items.length / size);
   const body = h("div.page");
@@ -85,9 +96,11 @@ function paged(items, size, draw, first = 0) {
   const buttons = steps.map(([name, sign, step]) =>
     h("button", { "aria-label": name, onclick: () => turn(step) }, sign),
   );
-  let page = Math.floor(Math.max(0, first) / size);
+  const pager = pages > 1 && h("div.pager", {}, buttons.slice(0, 2), status, buttons.slice(2));
+  const node = Object.assign(h("div.paged", {}, body, pager), { turnTo });
 
-  function show() {
+  function turnTo(wanted) {
+    const page = (node.page = Math.max(0, Math.min(pages - 1, wanted)));
     const shown = items.slice(page * size, (page + 1) * size);
     put(body, draw(shown));
     put(status, `${number(page * size + 1)}–${number(page * size + shown.length)} of ${number(items.length)}`);
@@ -95,12 +108,11 @@ function paged(items, size, draw, first = 0) {
   }
 
   function turn(step) {
-    page = Math.min(pages - 1, Math.max(0, page + step));
-    show();
+    turnTo(node.page + step);
     body.scrollTop = 0;
     if (body.getBoundingClientRect().top < 0) body.scrollIntoView();
   }
 
-  show();
-  return h("div.paged", {}, body, pages > 1 && h("div.pager", {}, buttons.slice(0, 2), status, buttons.slice(2)));
+  turnTo(Math.floor(first / size));
+  return node;
 }

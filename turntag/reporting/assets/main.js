@@ -1,4 +1,4 @@
-// The tabs. The address says what is open (#tab, #dialogues/INDEX or #dialogues/INDEX/TURN), so Back works.
+// The tabs. Each is built once, as a `node` and a `show(values)` that follows the address.
 
 const BUILDERS = new Map([
   ["overview", overviewView],
@@ -12,7 +12,8 @@ const main = document.querySelector("main");
 const tabs = [...BUILDERS.keys()].map((name) => h("a", { href: `#${name}` }, capital(name)));
 
 function route() {
-  const [asked, ...place] = location.hash.slice(1).split("/");
+  notePlace();
+  const { tab: asked, values } = readAddress();
   const name = BUILDERS.has(asked) ? asked : "overview";
   if (!built.has(name)) built.set(name, BUILDERS.get(name)());
   const { node, show } = built.get(name);
@@ -21,7 +22,8 @@ function route() {
     scrollTo(0, 0);
   }
   for (const tab of tabs) tab.ariaCurrent = tab.hash === `#${name}` ? "page" : null;
-  show?.(...place.map(Number));
+  show?.(values);
+  returnToPlace();
 }
 
 put(document.querySelector("nav"), tabs);

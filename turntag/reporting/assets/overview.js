@@ -7,7 +7,7 @@ function labelMix(task) {
     text,
     kind: labelKind(task, label),
     count: task.counts[label],
-    onclick: showMatches({ [task.name]: label }),
+    href: address("dialogues", { [labelFilter(task)]: text }),
   }));
   return card(`${capital(task.name)}s`, note("Share of turns"), mixChart(rows.filter((row) => row.count)));
 }
@@ -17,7 +17,7 @@ function outcomeMix() {
     text: outcome,
     kind: outcomeKind(outcome),
     count,
-    onclick: showMatches({ outcome }),
+    href: address("dialogues", { outcome }),
   }));
   return card("Outcomes", note("Share of dialogues"), mixChart(rows));
 }
@@ -42,7 +42,7 @@ function overviewView() {
     h("div.columns", {}, tasks.map(labelMix), ranked && outcomeMix()),
     card(
       ranked ? "Dialogues, worst first" : "Dialogues",
-      h("button.link", { onclick: showMatches({}) }, "See all"),
+      h("a.link", { href: "#dialogues" }, "See all"),
       sentiment &&
         !ranked &&
         note("Not ranked: the model does not say which sentiments are positive and which negative."),

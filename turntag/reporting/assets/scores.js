@@ -19,11 +19,8 @@ function confusionMatrix(task, choose) {
     const share = count / classes[gold].support;
     const title = `${percent(share)} of ${name(gold)} predicted as ${name(predicted)}`;
     const onclick = () => choose(classes[gold].label, classes[predicted].label);
-    const node = h(
-      "td",
-      { title },
-      gold === predicted ? h("b", {}, number(count)) : h("button", { onclick }, number(count)),
-    );
+    const button = { onclick, "data-cell": [classes[gold].label, classes[predicted].label] };
+    const node = h("td", { title }, gold === predicted ? h("b", {}, number(count)) : h("button", button, number(count)));
     node.style.setProperty("--share", share);
     return node;
   }
@@ -90,25 +87,33 @@ function taskScores(task) {
       excerpt(turn),
       h("span.chips", {}, prediction(task, turn)),
     );
-  const list = (listed, heading) =>
-    put(body, heading, listed.length ? paged(listed, 8, (shown) => shown.map(row)) : note("No mistakes."));
+  const count = note();
+  const matrix = card("Confusion matrix", note("Gold down, predicted across"), confusionMatrix(task, choose));
 
   function choose(gold, predicted) {
-    list(
-      mistakes.filter((turn) => task.gold[turn] === gold && task.predicted[turn] === predicted),
-      note(
-        labelChip(task, gold),
-        " predicted as ",
-        labelChip(task, predicted),
-        " ",
-        h("button.link", { onclick: () => list(mistakes) }, "Show all"),
-      ),
-    );
+    go("scores", { task: task.name, gold: task.labels[gold], predicted: task.labels[predicted] });
     body.scrollIntoView({ block: "nearest" });
   }
 
-  list(mistakes);
-  return h(
+  /** List the mistakes of the cell that the address names, or else all of them. */
+  function show(values) {
+    const cell = [values.gold, values.predicted].map((name) => task.labels.map(asKey).indexOf(name));
+    const [gold, predicted] = cell;
+    const chosen = values.task === task.name && !cell.includes(-1);
+    const listed = mistakes.filter((turn) => !chosen || (task.gold[turn] === gold && task.predicted[turn] === predicted));
+    for (const button of matrix.querySelectorAll("button")) {
+      button.ariaPressed = String(chosen && button.dataset.cell === String(cell));
+    }
+    const all = h("a.link", { href: "#scores" }, "Show all");
+    put(count, `${counted(listed.length, "mistake")}, most confident first`);
+    put(
+      body,
+      chosen && note(labelChip(task, gold), " predicted as ", labelChip(task, predicted), " ", all),
+      listed.length ? paged(listed, 8, (shown) => shown.map(row)) : note("No mistakes."),
+    );
+  }
+
+  const node = h(
     "section.stack",
     { "aria-label": `${capital(task.name)} scores` },
     h("h2.part", {}, `${capital(task.name)}s`),
@@ -121,14 +126,14 @@ function taskScores(task) {
       tile(points(scores.calibration_error), "Calibration error"),
       tile(number(scores.turns), "Turns with a gold label"),
     ),
-    h(
-      "div.columns",
-      {},
-      card("Confusion matrix", note("Gold down, predicted across"), confusionMatrix(task, choose)),
-      card("Scores by class", null, classTable(task)),
-    ),
-    card("Confident mistakes", note(`${counted(mistakes.length, "mistake")}, most confident first`), body),
+    h("div.columns", {}, matrix, card("Scores by class", null, classTable(task))),
+    card("Confident mistakes", count, body),
   );
+  return { node, show };
 }
 
-const scoresView = () => ({ node: h("div.stack", {}, scoredTasks.map(taskScores)) });
+function scoresView() {
+  const parts = scoredTasks.map(taskScores);
+  const nodes = parts.map((part) => part.node);
+  return { node: h("div.stack", {}, nodes), show: (values) => parts.forEach((part) => part.show(values)) };
+}

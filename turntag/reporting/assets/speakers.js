@@ -1,5 +1,8 @@
 // The Speakers tab: a summary for each speaker.
 
+const FEW_TURNS = 5;
+const linkToSpeaker = (speaker, polarity) => address("dialogues", { speaker: speakerName(speaker), polarity });
+
 const commonest = (task, speaker) =>
   h(
     "div.chips",
@@ -17,8 +20,8 @@ const balanceChart = (speaker) =>
     ["negative", "positive"].map((kind) => {
       const share = speaker[`${kind}_share`];
       return h(
-        `span.${kind}`,
-        { title: `${percent(share)} ${kind}` },
+        `a.${kind}`,
+        { title: `${percent(share)} ${kind}`, href: share > 0 && linkToSpeaker(speaker, kind) },
         bar(share),
         h("small", {}, marked(kind, percent(share))),
       );
@@ -28,8 +31,7 @@ const balanceChart = (speaker) =>
 const SPEAKER_COLUMNS = [
   {
     name: "Speaker",
-    cell: (speaker) =>
-      h("button.link", { onclick: showMatches({ speaker: speaker.index }) }, h("bdi", {}, speakerName(speaker))),
+    cell: (speaker) => h("a.link", { href: linkToSpeaker(speaker) }, h("bdi", {}, speakerName(speaker))),
   },
   { name: "Dialogues", kind: "figure", cell: (speaker) => number(speaker.dialogues) },
   { name: "Turns", kind: "figure", cell: (speaker) => number(speaker.turns) },
@@ -39,31 +41,38 @@ const SPEAKER_COLUMNS = [
 
 const speakerTable = (shown) => h("div.stacking", {}, table(SPEAKER_COLUMNS, shown));
 
+/** The largest share first. A share of few turns says little, so such speakers come last. */
+const byShare = (key) => (a, b) => (a.turns < FEW_TURNS) - (b.turns < FEW_TURNS) || b[key] - a[key];
+
+const SPEAKER_ORDERS = new Map([
+  ["", ["Most turns", (a, b) => a.index - b.index]],
+  ["negative", ["Most negative", byShare("negative_share")]],
+  ["positive", ["Most positive", byShare("positive_share")]],
+]);
+
 function speakersView() {
-  const orders = {
-    "Most turns": (a, b) => a.index - b.index,
-    "Most negative": (a, b) => a.tone - b.tone,
-    "Most positive": (a, b) => b.tone - a.tone,
-  };
+  const change = () => go("speakers", { search: search.value, order: order.value });
   const search = h("input", {
     type: "search",
     "aria-label": "Find a speaker",
     placeholder: "Find a speaker",
-    oninput: list,
+    oninput: change,
   });
-  const order = select(
-    "Order",
-    Object.keys(orders).map((name) => [name, name]),
-    list,
-  );
+  const order = orderList(SPEAKER_ORDERS, change);
   const body = h("div");
 
-  function list() {
-    const query = search.value.trim().toLowerCase();
-    const found = speakers.filter((speaker) => speakerName(speaker).toLowerCase().includes(query));
-    put(body, found.length ? paged(found.sort(orders[order.value]), 50, speakerTable) : note("No speaker matches."));
+  function show(values) {
+    if (search.value !== (values.search ?? "")) search.value = values.search ?? "";
+    order.value = ranked && SPEAKER_ORDERS.has(values.order) ? values.order : "";
+    const pattern = searchPattern(search.value);
+    const found = speakers.filter((speaker) => pattern?.test(speakerName(speaker)) ?? true);
+    found.sort(SPEAKER_ORDERS.get(order.value)[1]);
+    put(
+      body,
+      order.value !== "" && note(`By the ${order.value} share. Speakers with under ${FEW_TURNS} turns come last.`),
+      found.length ? paged(found, 50, speakerTable) : note("No speaker matches."),
+    );
   }
 
-  list();
-  return { node: card("Speakers", h("div.tools", {}, search, ranked && order), body) };
+  return { node: card("Speakers", h("div.tools", {}, search, ranked && order), body), show };
 }
