@@ -60,8 +60,9 @@ def build(stage: dict[str, Any], sources: dict[str, list[Example]]) -> Any:
     if stage["encoder"] == "bilstm":
         dialogues = [example.texts for name in stage["shares"] for example in sources[name]]
         return model_class.from_bilstm(dialogues, **settings)
-    model = model_class.from_encoder(stage["encoder"], signals=SIGNALS, normalize=True, pooling="attention", **settings)
-    model.processor.max_length = stage["window"]
+    model = model_class.from_encoder(
+        stage["encoder"], signals=SIGNALS, normalize=True, pooling="attention", max_length=stage["window"], **settings
+    )
     model.get_input_embeddings().requires_grad_(False)  # Words of languages that we have no data in keep their place.
     return model
 
