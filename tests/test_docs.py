@@ -69,6 +69,7 @@ def test_the_examples_run_and_print_what_is_shown(name, encoders, tmp_path, monk
     def load(*arguments, **options):
         if HUB_CACHE and (shows_python if language == "python" else shown):
             with monkeypatch.context() as online:
+                online.chdir(ROOT)  # Away from the stand-ins.
                 online.setattr(constants, "HF_HUB_OFFLINE", False)
                 online.setattr(constants, "HF_HUB_CACHE", str(ROOT / HUB_CACHE))
                 return load_compact(*arguments, **options)

@@ -131,3 +131,8 @@ def test_other_bad_outputs(tmp_path):
             check_output(output, format)
     with pytest.raises(InputError, match="over Excel's 32,767"):
         write_rows([{"text": "x" * 40_000}], tmp_path / "a.xlsx")
+
+
+def test_the_table_shows_every_predicted_task_and_no_input_column_that_looks_like_one(capsys):
+    write_tagged(tagged([[{"text": "Hi", "mood": "x", "mood_score": 1}]], topic="tea", topic_score=0.25))
+    assert capsys.readouterr().out.split()[2:] == "turn speaker act topic text 0 inform 0.50 tea 0.25 Hi".split()  # noqa: SIM905

@@ -1,5 +1,6 @@
 """What a tagger returns for a turn."""
 
+from collections.abc import Mapping
 from typing import Required, TypedDict
 
 
@@ -29,3 +30,8 @@ class TaggedTurn(TypedDict, total=False):
     sentiment_probabilities: dict[str, float]
     signals: dict[str, float]
     understood: bool
+
+
+def tasks_of(turn: Mapping[str, object]) -> list[str]:
+    """The tasks that a tagged turn has predictions for. A label without a score beside it is not one."""
+    return [name for name in turn if f"{name}_score" in turn]

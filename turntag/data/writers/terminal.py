@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from turntag.data.schema import TASKS
+from turntag.data.tagged import tasks_of
 from turntag.data.writers.rows import Results, Row, dialogue_rows
 
 # Control characters, line separators, marks that turn the direction of text, and lone surrogates.
@@ -24,7 +25,8 @@ def dialogue_tables(results: Results, width: int | None) -> Iterator[str]:
     for number, (dialogue, tagged) in enumerate(results):
         rows = dialogue_rows(dialogue, tagged, number)
         title = printable(f"dialogue {dialogue.get('id', number)}")
-        yield "\n" * (number > 0) + title + "\n" + "".join(table([_shown(row) for row in rows], width))
+        shown = [_shown(row, tasks_of(turn)) for row, turn in zip(rows, tagged, strict=True)]
+        yield "\n" * (number > 0) + title + "\n" + "".join(table(shown, width))
 
 
 def table(rows: Sequence[Row], width: int | None) -> Iterator[str]:
@@ -50,13 +52,13 @@ def table(rows: Sequence[Row], width: int | None) -> Iterator[str]:
         yield (start.rstrip() + indent + text if below else start + text).rstrip() + "\n"
 
 
-def _shown(row: Row) -> Row:
+def _shown(row: Row, predicted: Sequence[str]) -> Row:
     shown = {"turn": row["turn"]}
     if "time" in row:
         shown["time"] = row["time"]
     shown["speaker"] = row["speaker"]
-    for task in TASKS:
-        if task in row:
+    for task in dict.fromkeys([*TASKS, *predicted]):
+        if task in predicted:
             shown[task] = f"{row[task]} {row[f'{task}_score']:.2f}"
         if f"gold_{task}" in row:
             shown[f"gold {task}"] = row[f"gold_{task}"]
