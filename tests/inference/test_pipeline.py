@@ -5,11 +5,13 @@ import pytest
 import torch
 from torch.testing import assert_close
 from transformers import pipeline
+from transformers.pipelines.pt_utils import KeyDataset
 
 import turntag
 from tests import launch, tiny
 from turntag import DialogueTaggingPipeline, InputError
 from turntag.inference.past import HISTORY
+from turntag.inference.pipeline import batched
 
 FIELDS = ["turn", "speaker", "text", "act", "act_score", "sentiment", "sentiment_score"]
 
@@ -140,3 +142,44 @@ def test_int8_leaves_the_programs_logging_alone(build, tmp_path):
 def test_int8_is_refused_for_the_bilstm():
     with pytest.raises(InputError, match="int8 is for"):
         turntag.load("tiny", int8=True)
+
+
+@pytest.mark.parametrize("encoder", ["bert", "bert/diabert"])
+def test_every_way_to_tag_goes_through_forward(build, encoder):
+    tagger = DialogueTaggingPipeline(build("darer", encoder))
+
+    @tagger.model.register_forward_hook
+    def prefer_requests(model, inputs, outputs):
+        outputs.act_logits[..., 1] += 100
+
+    turns = [*tagger(["tea", "cat"]), *tagger(["tea", "cat"], context="past"), tagger.start().add("tea")]
+    assert {(turn["act"], turn["act_score"]) for turn in turns} == {("request", 1)}
+
+
+def test_a_compiled_model_tags_and_trains(build):
+    model, dialogues = build("darer", "bert", num_steps=1), tiny.dialogues(3)
+    compiled, batch = torch.compile(model, backend="eager"), model.processor(dialogues)
+    assert_close(*(torch.autograd.grad(m(**batch).loss, [*model.parameters()]) for m in (compiled, model)))
+    assert_close(
+        *(tiny.probabilities(DialogueTaggingPipeline(m)(dialogues[0], probabilities=True)) for m in (compiled, model))
+    )
+
+
+def test_a_key_datasets_items_are_separate_inputs(tagger):
+    rows = [{"turns": ["tea", "cat"], "text": "good"}, {"turns": ["bad"], "text": "rain"}]
+    assert tagger(KeyDataset(rows, "turns")) == tagger([["tea", "cat"], ["bad"]])
+    assert tagger(KeyDataset(rows, "text")) == tagger([["good"], ["rain"]])
+
+
+def test_forward_takes_return_dict_and_refuses_a_mistyped_label(build):
+    model = build()
+    batch = model.processor(tiny.dialogues(2))
+    assert_close(model(**batch, return_dict=False), model(**batch, return_dict=True).to_tuple())
+    with pytest.raises(InputError, match="act_label"):
+        model(**batch, act_label=batch["act_labels"])
+
+
+def test_one_long_dialogue_does_not_pad_many_short_ones():
+    batches = list(batched([[0] * 500] + [[0]] * 500, budget=1000))
+    assert sum(map(len, batches)) == 501
+    assert max(len(batch) * len(batch[0]) for batch in batches) <= 32_000

@@ -106,3 +106,29 @@ def test_a_trained_model_may_change_its_layout_but_not_its_size(build):
     assert whole(**whole.processor(["tea", "cat"])).act_logits.isfinite().all()
     with pytest.raises(InputError, match="keeps its hidden_size"):
         model.with_labels(**tiny.LABELS, hidden_size=64)
+
+
+def test_a_task_that_is_left_out_keeps_its_labels_and_calibration(build):
+    old = build(temperatures={"act": 2.0, "sentiment": 3.0}, polarity={"neutral": -1})
+    new = old.with_labels(["thanks", "question"])
+    assert (new.config.sentiment_labels, new.config.polarity) == (list(tiny.SENTIMENTS), {"neutral": -1})
+    assert new.config.temperatures == {"sentiment": 3.0}
+    assert old.with_labels(sentiment_labels=["joy", "calm"]).config.polarity == {"joy": 1}
+    assert new.state_dict().keys() == old.state_dict().keys()
+
+
+@pytest.mark.parametrize(
+    ("head", "settings", "share"),
+    [("linear", {}, 1), ("darer", {"num_steps": 0}, 1), ("bcdcn", {}, 0.5)],
+)
+def test_label_smoothing_is_pytorchs(build, head, settings, share):
+    model = tiny.scramble(build(head, **settings))
+    for uncertainty in getattr(model.head, "uncertainties", {}).values():
+        uncertainty.reset_parameters()
+    batch = model.processor([*tiny.dialogues(3), ["no label"]])
+    outputs = model(**batch, label_smoothing=0.2)
+    expected = [
+        torch.nn.functional.cross_entropy(outputs[f"{task}_logits"].mT, batch[f"{task}_labels"], label_smoothing=0.2)
+        for task in ("act", "sentiment")
+    ]
+    assert_close(outputs.loss, share * sum(expected))

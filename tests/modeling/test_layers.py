@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from tests import plain, tiny
-from turntag.modeling import layers
-from turntag.modeling.attention import attend
-from turntag.modeling.layers import BiLstm, drop, linear
+from turntag.modeling import layers, onednn
+from turntag.modeling.layers import BiLstm
+from turntag.modeling.onednn import linear
 from turntag.modeling.packing import blocks, pack
 from turntag.modeling.structure import Groups
 
@@ -76,7 +76,8 @@ def test_running_sums_keep_their_precision_after_a_long_dialogue():
 
 @pytest.mark.parametrize("frozen", [False, True])
 @pytest.mark.parametrize("has_bias", [False, True])
-def test_large_products_equal_the_standard_ones(frozen, has_bias):
+def test_large_products_equal_the_standard_ones(frozen, has_bias, monkeypatch):
+    monkeypatch.setattr(onednn, "_ENABLED", torch.backends.mkldnn.is_available())
     inputs, weight = torch.randn(4, 64, 128, requires_grad=True), torch.randn(256, 128, requires_grad=not frozen)
     bias = torch.randn(256, requires_grad=not frozen) if has_bias else None
     leaves = [tensor for tensor in (inputs, weight, bias) if tensor is not None and tensor.requires_grad]
@@ -94,21 +95,3 @@ def test_working_by_rows_changes_no_result_or_gradient(build, head, monkeypatch)
     in_parts = model(**batch)
     assert_close(in_parts.act_logits, whole.act_logits)
     assert_close(*(torch.autograd.grad(output.loss, [*model.parameters()]) for output in (in_parts, whole)))
-
-
-@pytest.mark.parametrize("chance", [0.1, 0.5, 0.999])
-def test_dropout_drops_its_share_and_scales_the_rest(chance):
-    torch.manual_seed(0)
-    dropped = drop(torch.ones(101, 999), chance)
-    assert (dropped == 0).float().mean() == pytest.approx(chance, abs=0.005)
-    assert dropped.unique().tolist() == pytest.approx([0, 1 / (1 - chance)])
-
-
-def test_attention_in_training_is_the_standard_one_with_some_weights_dropped():
-    torch.manual_seed(0)
-    (query, key), value = torch.randn(2, 2, 3, 9, 9), torch.eye(9).expand(2, 3, 9, 9)  # These values show the weights.
-    mask = torch.zeros(2, 1, 9, 9).index_fill(-1, torch.tensor([4]), torch.finfo().min)
-    standard = torch.nn.functional.scaled_dot_product_attention(query, key, value, mask, scale=0.5).transpose(1, 2)
-    weights, _ = attend(torch.nn.Identity(), query, key, value, mask, dropout=0.25, scaling=0.5)
-    assert_close(weights, standard * (weights > 0) / 0.75)
-    assert (weights[standard > 0] == 0).float().mean() == pytest.approx(0.25, abs=0.07)

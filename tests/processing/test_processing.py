@@ -47,7 +47,7 @@ def test_corpus_spelling_is_told_from_typed_text():
 
 @given(st.lists(st.integers(1, 20), max_size=60), st.integers(20, 60))
 def test_each_piece_is_read_in_the_window_where_it_has_most_context(lengths, limit):
-    windows, homes = overlapping_windows(lengths, limit)
+    windows, best = overlapping_windows(lengths, limit)
     sizes = [sum(lengths[piece] for piece in window) for window in windows]
     assert all(size <= limit for size in sizes)
     assert sum(sizes) <= 3 * sum(lengths)
@@ -57,9 +57,9 @@ def test_each_piece_is_read_in_the_window_where_it_has_most_context(lengths, lim
         before = sum(lengths[window.start : piece]) if window.start else 10**6
         return min(before, sum(lengths[piece + 1 : window.stop]) if window.stop < len(lengths) else 10**6)
 
-    for piece, home in enumerate(homes):
-        assert piece in windows[home]
-        assert context(piece, windows[home]) == max(context(piece, window) for window in windows if piece in window)
+    for piece, own in enumerate(best):
+        assert piece in windows[own]
+        assert context(piece, windows[own]) == max(context(piece, window) for window in windows if piece in window)
 
 
 def test_windows_overlap_by_half():
@@ -67,7 +67,7 @@ def test_windows_overlap_by_half():
 
 
 @pytest.mark.parametrize("encoder", ["bert", "bert/diabert", "roberta/diabert"])
-def test_every_token_speaks_for_its_turn_exactly_once(build, encoder):
+def test_every_token_belongs_to_its_turn_exactly_once(build, encoder):
     processor = build("linear", encoder).processor
     controls = set(processor.tokenizer.all_special_ids)
 

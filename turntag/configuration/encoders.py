@@ -65,6 +65,7 @@ class TurntagConfig(ValidatedConfig):
         layout: A transformer reads each turn alone (`"utterance"`) or the whole dialogue (`"diabert"`).
         pooling: A transformer's vector for a turn is its classification token's state (`"cls"`), the mean of all its
             states (`"mean"`), or their mean under learnt weights (`"attention"`), in which a few words can prevail.
+        vocabulary_hash: A digest of the tokenizer that the weights were made for. Any other is refused.
         provenance: The base model, data, settings and results that the model card reports.
     """
 
@@ -75,6 +76,7 @@ class TurntagConfig(ValidatedConfig):
     layout: Layout = "utterance"
     pooling: Pooling = "cls"
     cls_token_id: int | None = None
+    vocabulary_hash: str | None = None
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self, **kwargs: Any) -> None:

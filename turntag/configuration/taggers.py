@@ -78,13 +78,24 @@ class TaggerConfig(TurntagConfig):
 
 
 class LinearTaggerConfig(TaggerConfig):
-    """A linear classifier on each turn's vector: the baseline without context."""
+    """A linear classifier on each turn's vector: the baseline without context.
+
+    ```python
+    print(turntag.LinearTaggerConfig(act_labels=["question", "answer"]).labels)
+    # {'act': ['question', 'answer']}
+    ```
+    """
 
     model_type = "turntag-linear"
 
 
 class BcdcnConfig(TaggerConfig):
     """BCDCN (Li, Fei and Ji, COLING 2020). With one task it is CDCN; with windows of 1, BDCN or DCN.
+
+    ```python
+    print(turntag.BcdcnConfig(act_labels=["question", "answer"], context_windows=[1, 1, 1]).kernel_sizes)
+    # [3, 5, 7]
+    ```
 
     Args:
         kernel_sizes: How many turns each layer mixes (k).
@@ -121,6 +132,11 @@ class BcdcnConfig(TaggerConfig):
 
 class DarerConfig(TaggerConfig):
     """DARER (Xing and Tsang, Findings of ACL 2022). The switches are the variants of its Table 5.
+
+    ```python
+    print(turntag.DarerConfig(sentiment_labels=["negative", "neutral", "positive"], num_steps=1).polarity)
+    # {'negative': -1, 'positive': 1}
+    ```
 
     Args:
         num_steps: Steps of dual-task reasoning (T).

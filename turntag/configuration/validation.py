@@ -19,7 +19,7 @@ def check_names(given: Iterable[str], known: Collection[str], owner: str) -> Non
 
 
 def check_types(settings: Any, skip: Collection[str] = ()) -> None:
-    """Refuse a dataclass field whose value is not of its declared type. A whole number may stand for a float."""
+    """Refuse a dataclass field whose value is not of its declared type. An integer may stand for a float."""
     for field in fields(settings):
         if field.name in skip or getattr(settings, field.name) is field.default:
             continue

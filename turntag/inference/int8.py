@@ -89,5 +89,6 @@ def quantize_encoder(model: TaggerModel) -> None:
         # third, and makes a dialogue's result depend on its batch.
         quantizer = MatMulNBitsQuantizer(str(exact), bits=8, block_size=128, is_symmetric=True, accuracy_level=4)
         quantizer.process()
-        quantizer.model.save_model_to_file(str(small), use_external_data_format=True)
+        # One file: ONNX Runtime keeps external weights mapped, and Windows refuses to delete a mapped file.
+        quantizer.model.save_model_to_file(str(small), use_external_data_format=False)
         encoder.backbone = _Quantized(small)

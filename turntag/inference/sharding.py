@@ -11,7 +11,8 @@ from typing import Any
 import torch
 
 from turntag.data import Dialogue
-from turntag.inference.pipeline import DialogueTaggingPipeline, TaggedTurn, batched
+from turntag.data.tagged import TaggedTurn
+from turntag.inference.pipeline import DialogueTaggingPipeline, batched
 
 _ROUND = 8192  # Turns for each process, between two exchanges.
 

@@ -10,10 +10,12 @@ from transformers import initialization
 
 from turntag.configuration import BcdcnConfig
 from turntag.data.schema import Task
-from turntag.modeling.layers import Linear, joined, linear, row_blocks
+from turntag.modeling.heads import Estimate, Head
+from turntag.modeling.layers import joined, row_blocks
 from turntag.modeling.losses import Target
+from turntag.modeling.onednn import Linear, linear
 from turntag.modeling.structure import Structure
-from turntag.modeling.tagger import Estimate, Head, TaggerModel
+from turntag.modeling.tagger import TaggerModel
 
 Window = tuple[Tensor, Tensor]  # See `Structure.neighbours`.
 
@@ -166,7 +168,7 @@ class BcdcnHead(Head):
 
     def loss(self, task: Task, estimate: Estimate, target: Target) -> Tensor:
         if task in self.uncertainties:
-            return target.mean(self.uncertainties[task](-target.log_likelihood(estimate.steps[-1])))
+            return target.mean(self.uncertainties[task](target.losses(estimate.steps[-1])))
         return super().loss(task, estimate, target) / len(self.tasks)
 
     def explain(self, estimates: dict[Task, Estimate], structure: Structure) -> dict[str, Any]:
@@ -174,14 +176,23 @@ class BcdcnHead(Head):
 
 
 class BcdcnForDialogueTagging(TaggerModel):
-    """An encoder under BCDCN, or under BDCN, CDCN or DCN as its config says."""
+    """An encoder under BCDCN, or under BDCN, CDCN or DCN as its config says.
+
+    ```python
+    model = turntag.BcdcnForDialogueTagging.from_bilstm([["Ready?", "Yes."]], act_labels=["question", "answer"])
+    print(model(**model.processor(["Is it ready?", "Yes.", "Good."])).act_logits.shape)
+    # torch.Size([1, 3, 2])
+    ```
+
+    `from_encoder` starts from a pretrained transformer instead, and `from_pretrained` loads a checkpoint.
+    """
 
     config: BcdcnConfig
     head_class = BcdcnHead
 
     @classmethod
     def from_bilstm(cls, dialogues: Iterable[Any], **settings: Any) -> Self:
-        """A BiLSTM's states are small, and whole sinusoids would drown them: weigh the two as Vaswani et al. do."""
+        """A BiLSTM's states are small, and unscaled sinusoids would drown them: weigh the two as Vaswani et al. do."""
         model = super().from_bilstm(dialogues, **settings)
         model.config.position_scale = settings.get("position_scale", model.config.hidden_size**-0.5)
         return model

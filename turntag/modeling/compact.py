@@ -6,17 +6,20 @@ for LoRA loses nothing, or as `.int8` with a `.scale` for each row, which suits 
 """
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from transformers import MODEL_MAPPING, AutoConfig
 
+from turntag.modeling.checks import check_tokenizer
 from turntag.modeling.lora import merged_state
 from turntag.modeling.pretrained import LoadError, load_backbone, load_tokenizer
-from turntag.modeling.tagger import TaggerModel
 from turntag.processing import DialogueProcessor
+
+if TYPE_CHECKING:
+    from turntag.modeling.tagger import TaggerModel
 
 CHANGES = "changes.safetensors"
 _BACKBONE = "encoder.backbone."
@@ -26,9 +29,9 @@ def is_compact(folder: Path) -> bool:
     return (folder / CHANGES).exists()
 
 
-def _load_base(config: Any) -> tuple[Any, Any]:
+def _load_base(config: Any, **hub: Any) -> tuple[Any, Any]:
     base = config.provenance["base_model"], config.provenance["base_revision"]
-    return load_backbone(*base, two_segments=config.layout == "diabert"), load_tokenizer(*base)
+    return load_backbone(*base, two_segments=config.layout == "diabert", **hub), load_tokenizer(*base, **hub)
 
 
 def _compress(change: Tensor, rank: int | None) -> dict[str, Tensor]:
@@ -45,10 +48,10 @@ def _compress(change: Tensor, rank: int | None) -> dict[str, Tensor]:
     return {".left": (left[:, :rank] * roots).half(), ".right": (roots[:, None] * right[:rank]).half()}
 
 
-def save_compact(model: TaggerModel, folder: Path, rank: int | None = None) -> None:
+def save_compact(model: "TaggerModel", folder: Path, rank: int | None = None) -> None:
     """Store each encoder matrix's change at this `rank`, or in int8 if there is none."""
     base = _load_base(model.config)[0].state_dict()
-    changes = {}
+    changes: dict[str, Tensor] = {}
     for name, value in merged_state(model).items():
         if name.startswith(_BACKBONE):
             parts = _compress(value.cpu() - base[name.removeprefix(_BACKBONE)], rank)
@@ -60,16 +63,18 @@ def save_compact(model: TaggerModel, folder: Path, rank: int | None = None) -> N
     save_file(changes, folder / CHANGES)
 
 
-def load_compact(folder: Path) -> TaggerModel:
-    config = AutoConfig.from_pretrained(folder)
+def load_compact(folder: Path, model_class: Any = None, config: Any = None, **hub: Any) -> Any:
+    """Load the model in float32. The `hub` options are for its base encoder."""
+    config = config or AutoConfig.from_pretrained(folder)
     try:
-        backbone, tokenizer = _load_base(config)
+        backbone, tokenizer = _load_base(config, **hub)
     except LoadError as error:
         raise LoadError(
             f"The {folder.name} model needs {config.provenance['base_model']} from the Hugging Face Hub, once, and "
             'cannot get it. Go online, or use --model tiny (in Python, turntag.load("tiny")), which needs no download.'
         ) from error
-    model_class: Any = MODEL_MAPPING[type(config)]
+    check_tokenizer(tokenizer, config)
+    model_class = model_class or MODEL_MAPPING[type(config)]
     model = model_class(config, backbone)
     settings = DialogueProcessor.get_processor_dict(folder)[0]
     model.set_processor(tokenizer, settings["normalize"], settings["max_length"])

@@ -9,20 +9,25 @@ from torch import Tensor, nn
 from turntag.configuration import DarerConfig
 from turntag.data.schema import Task
 from turntag.modeling.graphs import SpeakerGraph, TaskGraph
+from turntag.modeling.heads import Estimate, Head
 from turntag.modeling.layers import BiLstm
 from turntag.modeling.losses import Target
 from turntag.modeling.structure import Structure
-from turntag.modeling.tagger import Estimate, Head, TaggerModel
+from turntag.modeling.tagger import TaggerModel
 
 
-class LabelEmbedding(nn.Embedding):
+class LabelEmbedding(nn.Module):
     """Equation 3: the label vectors, weighted by the labels' estimated probabilities."""
+
+    def __init__(self, num_labels: int, size: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.empty(num_labels, size))
 
     def reset_parameters(self) -> None:
         nn.init.xavier_uniform_(self.weight)
 
-    def forward(self, input: Tensor) -> Tensor:
-        return input.softmax(-1) @ self.weight
+    def forward(self, logits: Tensor) -> Tensor:
+        return logits.softmax(-1) @ self.weight
 
 
 class DarerHead(Head):
@@ -79,9 +84,9 @@ class DarerHead(Head):
         """Equation 10: the prediction loss (11), plus the estimate (7) and margin (8) losses of equation 9."""
         if not self.config.constraint_loss:
             return super().loss(task, estimate, target)
-        gold = target.log_likelihood(torch.stack(estimate.steps))
-        margin = (-gold.exp().diff(dim=0)).relu()
-        return self.config.margin_weight * target.mean(margin) - target.mean(gold)
+        steps = torch.stack(estimate.steps)
+        margin = (-target.log_likelihood(steps).exp().diff(dim=0)).relu()
+        return self.config.margin_weight * target.mean(margin) + target.cross_entropy(steps)
 
     def explain(self, estimates: dict[Task, Estimate], structure: Structure) -> dict[str, Any]:
         steps = {task: [structure.unflatten(step.softmax(-1)) for step in e.steps] for task, e in estimates.items()}
@@ -89,7 +94,16 @@ class DarerHead(Head):
 
 
 class DarerForDialogueTagging(TaggerModel):
-    """An encoder under DARER."""
+    """An encoder under DARER.
+
+    ```python
+    model = turntag.DarerForDialogueTagging.from_bilstm([["Ready?", "Yes."]], act_labels=["question", "answer"])
+    print(model(**model.processor(["Is it ready?", "Yes.", "Good."])).act_logits.shape)
+    # torch.Size([1, 3, 2])
+    ```
+
+    `from_encoder` starts from a pretrained transformer instead, and `from_pretrained` loads a checkpoint.
+    """
 
     config: DarerConfig
     head_class = DarerHead

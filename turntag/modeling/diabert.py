@@ -3,6 +3,7 @@
 from torch import Tensor
 from transformers import PreTrainedModel
 from transformers.modeling_outputs import BaseModelOutput
+from transformers.utils import can_return_tuple
 
 from turntag.configuration import DiaBertConfig
 from turntag.modeling.base import TurntagModel
@@ -10,7 +11,14 @@ from turntag.modeling.structure import Structure
 
 
 class DiaBertModel(TurntagModel):
-    """Reads `[CLS] u1 [SEP] [CLS] u2 [SEP] ...` with alternating segments (BCDCN's section 4)."""
+    """Reads `[CLS] u1 [SEP] [CLS] u2 [SEP] ...` with alternating segments (BCDCN's section 4).
+
+    ```python
+    model = turntag.DiaBertModel.from_encoder("google-bert/bert-base-uncased")
+    print(model(**model.processor(["Is it ready?", "Yes."])).last_hidden_state.shape)
+    # torch.Size([1, 2, 768])
+    ```
+    """
 
     config: DiaBertConfig
 
@@ -18,6 +26,7 @@ class DiaBertModel(TurntagModel):
         super().__init__(config, backbone)
         self.post_init()
 
+    @can_return_tuple
     def forward(
         self,
         speaker_ids: Tensor,

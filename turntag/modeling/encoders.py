@@ -1,7 +1,6 @@
 """Encoders: a batch's tokens in, a vector per turn out."""
 
 import inspect
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,34 +9,39 @@ from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 
 from turntag.configuration import BiLstmConfig, TurntagConfig
-from turntag.modeling.attention import ATTENTION
-from turntag.modeling.layers import BiLstm, Dropout, joined, speed_up
-from turntag.modeling.packing import blocks, pack, pad, ranges
+from turntag.modeling.layers import BiLstm, joined
+from turntag.modeling.memory import within_budget
+from turntag.modeling.onednn import replace_linears
+from turntag.modeling.packing import blocks, pack, pad, ranges, uncompiled
 from turntag.modeling.pooling import Pooled, TokenScorer, pool
 
 # Architectures in which an attention mask and restarted positions fully separate the sequences of a row.
 _PACKABLE = {"bert", "roberta", "xlm-roberta", "distilbert"}
+_MIN_WIDTH = 48  # Tokens in a packed row.
 
 
 class Tokens(NamedTuple):
-    """A batch's sequences, end to end. `turn_ids` gives the turn that a token speaks for, or -1 if it is context."""
+    """A batch's sequences, end to end. `turn_ids` gives the turn that a token is pooled into, or -1 for context."""
 
     input_ids: Tensor
     sequence_lengths: np.ndarray
     turn_ids: Tensor
     token_type_ids: Tensor
 
-    def select(self, groups: list[np.ndarray]) -> Iterator["Tokens"]:
+    @torch.compiler.disable
+    def select(self, groups: list[np.ndarray]) -> list["Tokens"]:
         """The tokens of each group of sequences."""
-        starts = self.sequence_lengths.cumsum() - self.sequence_lengths
+        starts, selected = self.sequence_lengths.cumsum() - self.sequence_lengths, []
         for group in groups:
             lengths = self.sequence_lengths[group]
             index = torch.from_numpy(ranges(starts[group], lengths)).to(self.input_ids.device)
-            yield Tokens(self.input_ids[index], lengths, self.turn_ids[index], self.token_type_ids[index])
+            selected.append(Tokens(self.input_ids[index], lengths, self.turn_ids[index], self.token_type_ids[index]))
+        return selected
 
 
 def _token_budget(tokens: Tokens, on_cpu: int) -> int:
-    return on_cpu if tokens.input_ids.is_cpu else 65536
+    """The tokens that go through the encoder together. Apple's GPUs share a laptop's memory, so they count as CPUs."""
+    return on_cpu if tokens.input_ids.device.type in ("cpu", "mps") else 32 * on_cpu
 
 
 class BiLstmEncoder(nn.Module):
@@ -48,7 +52,7 @@ class BiLstmEncoder(nn.Module):
         self.config = config
         self.embedding = nn.Embedding(config.vocab_size, config.embedding_size)
         self.word_counts = nn.Buffer(torch.zeros(config.vocab_size, dtype=torch.int32))
-        self.dropout = Dropout(config.dropout)
+        self.dropout = nn.Dropout(config.dropout)
         self.lstm = BiLstm(config.embedding_size, config.hidden_size)
 
     def drop_words(self, input_ids: Tensor) -> Tensor:
@@ -56,16 +60,21 @@ class BiLstmEncoder(nn.Module):
         chance = self.config.word_dropout / (self.word_counts[input_ids] + 5)
         return input_ids.masked_fill(torch.rand_like(chance) < chance, self.config.unk_token_id)
 
+    @torch.compiler.disable
     def forward(self, tokens: Tokens, num_turns: int) -> Tensor:
-        vectors = []
-        for block in tokens.select(blocks(tokens.sequence_lengths, _token_budget(tokens, 4096))):
-            words = self.dropout(self.embedding(self.drop_words(block.input_ids) if self.training else block.input_ids))
-            with torch.autocast(words.device.type, enabled=False):
-                states = self.lstm(words, pack(block.sequence_lengths, words.device, gap=1))
-            turns = (block.turn_ids - block.turn_ids[0])[:, None].expand_as(states)
-            floor = states.new_full((len(block.sequence_lengths), states.shape[1]), -torch.inf)
-            vectors.append(floor.scatter_reduce(0, turns, states, "amax"))
-        return joined(vectors)
+        parts = tokens.select(blocks(tokens.sequence_lengths, _token_budget(tokens, 4096)))
+        floats = 8 * self.config.embedding_size + 48 * self.config.hidden_size
+        return joined(
+            within_budget(self._pooled, parts, lambda block: floats * len(block.input_ids), tokens.input_ids.device)
+        )
+
+    def _pooled(self, block: Tokens) -> Tensor:
+        words = self.dropout(self.embedding(self.drop_words(block.input_ids) if self.training else block.input_ids))
+        with torch.autocast(words.device.type, enabled=False):
+            states = self.lstm(words, pack(block.sequence_lengths, words.device, gap=1))
+        turns = (block.turn_ids - block.turn_ids[0])[:, None].expand_as(states)
+        floor = states.new_full((len(block.sequence_lengths), states.shape[1]), -torch.inf)
+        return floor.scatter_reduce(0, turns, states, "amax")
 
 
 class TransformerEncoder(nn.Module):
@@ -78,23 +87,23 @@ class TransformerEncoder(nn.Module):
         config.encoder_config = self.backbone.config
         if hasattr(self.backbone, "pooler"):
             self.backbone.pooler = None
-        speed_up(self.backbone)
+        replace_linears(self.backbone)
         self.packs = config.encoder_config.model_type in _PACKABLE
-        if self.packs and self.backbone.config._attn_implementation == "sdpa":
-            self.backbone.set_attn_implementation(ATTENTION)
         self.first_position = first_position(self.backbone)
         self.keywords = set(inspect.signature(self.backbone.forward).parameters)
         self.scorer = TokenScorer(config.encoder_config.hidden_size) if config.pooling == "attention" else None
 
+    @uncompiled
     def forward(self, tokens: Tokens, num_turns: int) -> Tensor:
         if self.config.pooling == "cls":
             tokens = tokens._replace(
                 turn_ids=tokens.turn_ids.where(tokens.input_ids.eq(self.config.cls_token_id or 0), -1)
             )
-        parts = [self._pooled(block) for block in tokens.select(self._groups(tokens))]
+        parts = within_budget(self._pooled, tokens.select(self._groups(tokens)), self._floats, tokens.input_ids.device)
         pooled = parts[0] if len(parts) == 1 else pool(*map(torch.cat, zip(*parts, strict=True)))
         return pooled.vectors[-num_turns:]  # Before them comes turn -1, if some tokens are only context.
 
+    @uncompiled
     def _pooled(self, block: Tokens) -> Pooled:
         states = self._states(block)
         with torch.autocast(states.device.type, enabled=False):
@@ -103,19 +112,41 @@ class TransformerEncoder(nn.Module):
             )
             return pool(block.turn_ids, states.float(), scores.float())
 
-    def _groups(self, tokens: Tokens) -> list[np.ndarray]:
-        """The sequences that go through the backbone together: any if they share rows, else those of like length."""
-        lengths, budget = tokens.sequence_lengths, _token_budget(tokens, 2048)
-        if self.packs:
-            return blocks(lengths, budget)
-        classes = np.ceil(2 * np.log2(np.maximum(lengths, 16)))
-        alike = [np.flatnonzero(classes == value) for value in np.unique(classes)]
-        return [group[block] for group in alike for block in blocks(lengths[group], budget)]
+    @torch.compiler.disable
+    def _floats(self, block: Tokens) -> int:
+        """About how many activations the backward pass needs of a block: its layers' states, and attention weights."""
+        config, width = self.config.encoder_config, max(_MIN_WIDTH, int(block.sequence_lengths.max()))
+        per_layer = 24 * config.hidden_size + 3 * getattr(config, "num_attention_heads", 0) * width
+        if self.backbone.is_activation_checkpointing:
+            per_layer = config.hidden_size
+        return len(block.input_ids) * getattr(config, "num_hidden_layers", 12) * per_layer
 
+    @torch.no_grad()
+    def is_exact(self, sequences: list[list[int]]) -> bool:
+        """Whether these sequences get the states that the backbone gives each alone, with no padding or segments."""
+        ids = [torch.tensor(sequence) for sequence in sequences]
+        zeros = torch.zeros_like(torch.cat(ids))
+        together = self._states(Tokens(torch.cat(ids), np.array(list(map(len, ids))), zeros, zeros))
+        alone = torch.cat([self.backbone(input_ids=sequence[None])[0][0] for sequence in ids])
+        return bool((together - alone).abs().max() <= 1e-4 * alone.abs().max())
+
+    @torch.compiler.disable
+    def _groups(self, tokens: Tokens) -> list[np.ndarray]:
+        """The sequences that go through the backbone together: those of like length, loosely so if they share rows."""
+        lengths, budget = tokens.sequence_lengths, _token_budget(tokens, 512 if self.training else 2048)
+        if self.packs:  # A long sequence would widen every row of its block, and attention grows with the width.
+            classes = (lengths > 2 * _MIN_WIDTH) & (lengths.sum() > budget)
+        else:
+            classes = np.ceil(2 * np.log2(np.maximum(lengths, 16)))
+        alike = [np.flatnonzero(classes == value) for value in np.unique(classes)]
+        costs = lengths + lengths**2 // 512  # Attention weights take about as much memory as states do at 512 tokens.
+        return [group[block] for group in alike for block in blocks(costs[group], budget)]
+
+    @uncompiled
     def _states(self, block: Tokens) -> Tensor:
         """The backbone's last states, `[tokens, hidden]`."""
         lengths, device = block.sequence_lengths, block.input_ids.device
-        packing = pack(lengths, device, min_width=48) if self.packs else pad(lengths, device)
+        packing = pack(lengths, device, min_width=_MIN_WIDTH) if self.packs else pad(lengths, device)
         inputs: dict[str, Tensor | bool] = {
             "input_ids": packing.to_grid(block.input_ids, self.config.encoder_config.pad_token_id or 0)
         }

@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from transformers import initialization
 
 from turntag.configuration import DarerConfig
-from turntag.modeling.layers import Linear, by_rows, linear
+from turntag.modeling.layers import by_rows
+from turntag.modeling.onednn import Linear, linear
 from turntag.modeling.structure import Structure
 
 

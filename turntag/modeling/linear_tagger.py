@@ -4,8 +4,9 @@ from torch import Tensor
 
 from turntag.configuration import LinearTaggerConfig
 from turntag.data.schema import Task
+from turntag.modeling.heads import Estimate, Head
 from turntag.modeling.structure import Structure
-from turntag.modeling.tagger import Estimate, Head, TaggerModel
+from turntag.modeling.tagger import TaggerModel
 
 
 class LinearHead(Head):
@@ -19,7 +20,16 @@ class LinearHead(Head):
 
 
 class LinearTaggerForDialogueTagging(TaggerModel):
-    """An encoder with a linear classifier for each task."""
+    """An encoder with a linear classifier for each task.
+
+    ```python
+    model = turntag.LinearTaggerForDialogueTagging.from_bilstm([["Ready?", "Yes."]], act_labels=["question", "answer"])
+    print(model(**model.processor(["Is it ready?", "Yes.", "Good."])).act_logits.shape)
+    # torch.Size([1, 3, 2])
+    ```
+
+    `from_encoder` starts from a pretrained transformer instead, and `from_pretrained` loads a checkpoint.
+    """
 
     config: LinearTaggerConfig
     head_class = LinearHead

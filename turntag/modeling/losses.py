@@ -14,10 +14,11 @@ class Target(NamedTuple):
 
     allowed: Tensor
     weights: Tensor
+    smoothing: float = 0
 
     @classmethod
     def from_labels(cls, labels: Tensor, choices: Tensor | None, num_labels: int, count: Tensor | None) -> "Target":
-        """`count` is the number of labelled turns in the whole update, when this batch is only a part of it."""
+        """`count` is the number of labelled turns in the full update, when this batch is only a part of it."""
         if ((labels >= num_labels) | ((labels < ONE_OF + (choices is None)) & (labels != IGNORED))).any():
             raise ValueError(f"A label must be an index below {num_labels}, or {IGNORED} for none.")
         labelled = labels != IGNORED
@@ -34,6 +35,11 @@ class Target(NamedTuple):
         """Average `[..., turns]` over the labelled turns, and sum over any leading dimension."""
         return (losses * self.weights).sum()
 
+    def losses(self, logits: Tensor) -> Tensor:
+        """Each turn's cross-entropy, with a share `smoothing` of its label spread evenly over all labels."""
+        losses = -self.log_likelihood(logits)
+        return losses.lerp(-logits.float().log_softmax(-1).mean(-1), self.smoothing) if self.smoothing else losses
+
     def cross_entropy(self, logits: Tensor) -> Tensor:
         """BCDCN's equation 13."""
-        return -self.mean(self.log_likelihood(logits))
+        return self.mean(self.losses(logits))

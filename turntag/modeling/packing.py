@@ -6,6 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+# `torch.compile` is to leave alone the code that lays out a batch with NumPy, but not the modules that this code calls.
+uncompiled = torch.compiler.disable(recursive=False)
+
 
 class Packing(NamedTuple):
     """Where each item of some concatenated sequences lies in a grid of `height` rows by `width` columns."""
@@ -21,21 +24,23 @@ class Packing(NamedTuple):
         return values.new_full((self.height, self.width), fill).index_put_((self.rows, self.columns), values)
 
 
+@torch.compiler.disable
 def pack(lengths: np.ndarray, device: torch.device, *, min_width: int = 1, gap: int = 0) -> Packing:
-    """Deal sequences to rows, longest first and to the emptiest rows, with `gap` free cells between neighbours."""
+    """Assign sequences to rows, longest first and to the emptiest rows, with `gap` empty cells between neighbours."""
     sizes = lengths + gap
     loads = np.zeros(max(1, round(sizes.sum() / max(sizes.max(), min_width))), dtype=np.int64)
     rows, starts = np.empty_like(sizes), np.empty_like(sizes)
     waiting = np.argsort(-sizes, kind="stable")
     while len(waiting):  # A round serves every row that is within one sequence of the emptiest.
-        hungry = np.count_nonzero(loads < loads.min() + sizes[waiting[0]])
-        dealt, waiting = waiting[:hungry], waiting[hungry:]
-        rows[dealt] = np.argsort(loads, kind="stable")[: len(dealt)]
-        starts[dealt] = loads[rows[dealt]]
-        loads[rows[dealt]] += sizes[dealt]
+        open_rows = np.count_nonzero(loads < loads.min() + sizes[waiting[0]])
+        placed, waiting = waiting[:open_rows], waiting[open_rows:]
+        rows[placed] = np.argsort(loads, kind="stable")[: len(placed)]
+        starts[placed] = loads[rows[placed]]
+        loads[rows[placed]] += sizes[placed]
     return _place(lengths, rows, starts, device)
 
 
+@torch.compiler.disable
 def pad(lengths: np.ndarray, device: torch.device) -> Packing:
     """Give each sequence a row of its own."""
     return _place(lengths, np.arange(len(lengths)), np.zeros_like(lengths), device)
@@ -46,6 +51,7 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.arange(lengths.sum()) + (starts - (lengths.cumsum() - lengths)).repeat(lengths)
 
 
+@torch.compiler.disable
 def blocks(lengths: np.ndarray, budget: int) -> list[np.ndarray]:
     """Indices of consecutive sequences, in groups of about `budget` items: they bound memory and stay in cache."""
     ends = lengths.cumsum()

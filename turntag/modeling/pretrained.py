@@ -8,12 +8,14 @@ from typing import Any
 
 import torch
 from torch import nn
-from transformers import AutoModel, AutoTokenizer, PreTrainedModel
+from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerFast
 from transformers.utils import logging
 
 from turntag.errors import InputError
 from turntag.modeling.encoders import first_position
 
+DOWNLOAD_OPTIONS = ("cache_dir", "force_download", "local_files_only", "proxies", "token")
+HUB_OPTIONS = (*DOWNLOAD_OPTIONS, "revision", "subfolder")
 MAX_WINDOW = 512  # Also for encoders that take more: attention is quadratic within a window.
 
 
@@ -47,23 +49,41 @@ def loading(name: str | PathLike, kind: str) -> Iterator[None]:
         raise LoadError(f"{name}: cannot load this {kind}. {cause}") from error
 
 
+def as_dtype(dtype: torch.dtype | str | None) -> torch.dtype:
+    """The floating-point type that a `dtype` option asks for: float32, if it names none."""
+    found = (
+        torch.float32 if dtype in (None, "auto") else getattr(torch, dtype, None) if isinstance(dtype, str) else dtype
+    )
+    if not (isinstance(found, torch.dtype) and found.is_floating_point):
+        raise InputError(f"dtype must be a floating-point type such as float32 or bfloat16, not {dtype!r}.")
+    return found
+
+
 def public_name(name: str | PathLike) -> str | None:
     """`name` if it is on the Hub. A path of the user's machine never goes into a checkpoint."""
     return None if Path(name).exists() else str(name)
 
 
-def load_tokenizer(name: str | PathLike, revision: str | None = None) -> Any:
+def load_tokenizer(name: str | PathLike, revision: str | None = None, **hub: Any) -> PreTrainedTokenizerFast:
     with loading(name, "encoder"):
-        return AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+        tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False, **hub)
+    if not isinstance(tokenizer, PreTrainedTokenizerFast):
+        raise InputError(f"{name} has no tokenizer.json, nor a tokenizer that converts to one. Use another encoder.")
+    return tokenizer
 
 
 def load_backbone(
-    name: str | PathLike, revision: str | None = None, *, two_segments: bool = False, auto_class: Any = AutoModel
+    name: str | PathLike,
+    revision: str | None = None,
+    *,
+    two_segments: bool = False,
+    auto_class: Any = AutoModel,
+    **hub: Any,
 ) -> PreTrainedModel:
     """Load an encoder in float32. With `two_segments`, a table of one segment type (RoBERTa's) grows to two."""
     with loading(name, "encoder"):
         model, report = auto_class.from_pretrained(
-            name, revision=revision, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
+            name, revision=revision, dtype=torch.float32, output_loading_info=True, trust_remote_code=False, **hub
         )
     if model.config.model_type.startswith("turntag"):
         raise InputError(f"{name} is a turntag model, not an encoder. To fine-tune it, give it as the model.")

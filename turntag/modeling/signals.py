@@ -6,7 +6,8 @@ from torch.nn import functional
 
 from turntag.configuration import TaggerConfig
 from turntag.modeling.graphs import SpeakerGraph
-from turntag.modeling.layers import BiLstm, Linear
+from turntag.modeling.layers import BiLstm
+from turntag.modeling.onednn import Linear
 from turntag.modeling.structure import Structure
 
 
@@ -33,7 +34,7 @@ class SignalHead(nn.Module):
 
 
 def signal_loss(logits: Tensor, labels: Tensor, count: Tensor | None) -> Tensor:
-    """The mean binary cross-entropy of the labels that are not negative, of which the whole update has `count`."""
+    """The mean binary cross-entropy of the labels that are not negative, of which the full update has `count`."""
     known = labels >= 0
     losses = functional.binary_cross_entropy_with_logits(logits, labels.to(logits).where(known, 0), reduction="none")
     return (losses * known).sum() / (known.sum() if count is None else count).clamp(min=1)

@@ -22,6 +22,7 @@ class Groups:
         self.earlier = (self.rank - self.start)[:, None]
         self.later = (self.end - self.rank - 1)[:, None]
 
+    @torch.compiler.disable
     def sums(self, values: Tensor) -> tuple[Tensor, Tensor]:
         """For each turn, the sum of `values` over the earlier turns of its group, and over the later ones."""
         return _RunningSums.apply(values, self)
@@ -43,16 +44,17 @@ class _RunningSums(torch.autograd.Function):
 
 
 def _running_sums(values: Tensor, groups: Groups) -> tuple[Tensor, Tensor]:
-    earlier, later = torch.empty_like(values), torch.empty_like(values)
-    columns = max(16, _CELLS // len(values)) if values.is_cpu else values.shape[1]
-    for part, before, after in zip(*(whole.split(columns, dim=1) for whole in (values, earlier, later)), strict=True):
+    device = torch.device("cpu") if values.device.type == "mps" else values.device  # Apple's GPUs lack float64.
+    order, rank, start, end = (index.to(device) for index in (groups.order, groups.rank, groups.start, groups.end))
+    earlier, later = (torch.empty_like(values, device=device) for _ in range(2))
+    columns = max(16, _CELLS // len(values)) if device.type == "cpu" else values.shape[1]
+    parts = (tensor.split(columns, dim=1) for tensor in (values.to(device), earlier, later))
+    for part, before, after in zip(*parts, strict=True):
         # The 8 spare columns keep a row's size off a power of two, at which a column's cells evict each other.
-        running = functional.pad(part.index_select(0, groups.order), (0, 8, 1, 0)).cumsum(0, dtype=torch.float64)[
-            :, :-8
-        ]
-        before.copy_(running.index_select(0, groups.rank).sub_(running.index_select(0, groups.start)))
-        after.copy_(running.index_select(0, groups.end).sub_(running.index_select(0, groups.rank + 1)))
-    return earlier, later
+        running = functional.pad(part.index_select(0, order), (0, 8, 1, 0)).cumsum(0, dtype=torch.float64)[:, :-8]
+        before.copy_(running.index_select(0, rank).sub_(running.index_select(0, start)))
+        after.copy_(running.index_select(0, end).sub_(running.index_select(0, rank + 1)))
+    return earlier.to(values.device), later.to(values.device)
 
 
 class Structure:
@@ -84,6 +86,7 @@ class Structure:
         return torch.arange(len(self), device=offsets.device)[:, None] + offsets * inside, inside
 
     @cached_property
+    @torch.compiler.disable
     def packing(self) -> Packing:
         lengths = self.lengths.cpu().numpy()
         return pack(lengths[lengths > 0], self.lengths.device, gap=1)

@@ -1,30 +1,27 @@
 """An encoder under a dialogue head."""
 
-import copy
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from itertools import chain
+from dataclasses import dataclass
 from os import PathLike
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from transformers import PreTrainedModel
-from transformers.utils import ModelOutput
+from transformers.utils import ModelOutput, can_return_tuple
 
 from turntag.configuration import BiLstmConfig, TaggerConfig
-from turntag.data.schema import IGNORED, TASKS, Task, as_turns
-from turntag.errors import require
+from turntag.configuration.validation import check_names
+from turntag.data.schema import IGNORED, TASKS, Task
+from turntag.errors import InputError, require
 from turntag.modeling.base import TurntagModel
-from turntag.modeling.layers import Dropout, Linear
+from turntag.modeling.heads import Estimate, Head
 from turntag.modeling.lora import merged_state
 from turntag.modeling.losses import Target
-from turntag.modeling.pretrained import load_tokenizer
+from turntag.modeling.relabelling import changed_config, copy_weights
 from turntag.modeling.signals import SignalHead, signal_loss
 from turntag.modeling.structure import Structure
-from turntag.modeling.word_vectors import load_word_vectors
-from turntag.processing.normalization import normalize as normalized
-from turntag.processing.vocabulary import MIN_DIALOGUES, word_tokenizer
+from turntag.modeling.word_vectors import Words
 
 
 @dataclass
@@ -45,36 +42,6 @@ class DialogueTaggingOutput(ModelOutput):
     signal_logits: Tensor | None = None
     kernel_weights: dict[Task, list[Tensor]] | None = None
     step_probabilities: dict[Task, list[Tensor]] | None = None
-
-
-class Estimate(NamedTuple):
-    """A head's result for one task: `[all turns, labels]` logits for each of its steps, and any kernels it used."""
-
-    steps: list[Tensor]
-    kernels: list[Tensor]
-
-
-class Head(nn.Module):
-    """Maps `[all turns, size]` vectors to an `Estimate` for each task. Its label-sized weights are named by task."""
-
-    def __init__(self, config: Any, input_size: int) -> None:
-        super().__init__()
-        self.config = config
-        self.tasks = list(config.labels)
-        self.dropout = Dropout(config.dropout)
-
-    def classifiers_for(self, size: int) -> nn.ModuleDict:
-        return nn.ModuleDict({task: nn.Linear(size, len(names)) for task, names in self.config.labels.items()})
-
-    def projection_from(self, size: int) -> nn.Module:
-        return nn.Identity() if size == self.config.hidden_size else Linear(size, self.config.hidden_size)
-
-    def loss(self, task: Task, estimate: Estimate, target: Target) -> Tensor:
-        return target.cross_entropy(estimate.steps[-1])
-
-    def explain(self, estimates: dict[Task, Estimate], structure: Structure) -> dict[str, Any]:
-        """The fields of `DialogueTaggingOutput` that show how this head decided."""
-        return {}
 
 
 class TaggerModel(TurntagModel):
@@ -117,73 +84,49 @@ class TaggerModel(TurntagModel):
                 with the model. Turn it off only for public data.
             settings: Settings of the config, such as `act_labels`, `sentiment_labels` and `hidden_size`.
         """
-        require(isinstance(embedding_std, int | float), "embedding_std must be a number.")
-        spell = normalized if normalize else str
-        texts = [[spell(turn["text"]) for turn in as_turns(dialogue)] for dialogue in dialogues]
-        words = load_tokenizer(tokenizer) if tokenizer else word_tokenizer(texts, vocab_size, private_vocabulary)
-        table = load_word_vectors(word_vectors, words.get_vocab(), embedding_size) if word_vectors else None
+        words = Words.of(dialogues, tokenizer, vocab_size, normalize, private_vocabulary)
+        table = words.table(word_vectors, embedding_size, embedding_std)
         config = cls.config_class(**settings)
         config.encoder_config = BiLstmConfig(
-            vocab_size=len(words),
-            embedding_size=(embedding_size or BiLstmConfig.embedding_size) if table is None else table.shape[1],
+            vocab_size=len(table),
+            embedding_size=table.shape[1],
             hidden_size=config.hidden_size,
             dropout=config.dropout,
             word_dropout=word_dropout,
-            unk_token_id=words.unk_token_id,
+            unk_token_id=words.tokenizer.unk_token_id,
         )
         model = cls(config)
-        model.set_processor(words, normalize=False)
-        ids = torch.tensor(list(chain.from_iterable(model.processor.tokenize(chain(*texts)))), dtype=torch.long)
-        model.processor.normalize = normalize
-        counts = ids.bincount(minlength=len(words))
-        # An encoder's word pieces are public, but their counts would tell which rare ones the data holds.
-        model.encoder.get_buffer("word_counts").copy_(counts.clamp(min=MIN_DIALOGUES if private_vocabulary else 0))
-        vectors = model.get_input_embeddings().get_parameter("weight").data
-        vectors.copy_(vectors * embedding_std if table is None else table)
+        model.set_processor(words.tokenizer, normalize)
+        model.encoder.load_state_dict({"embedding.weight": table, "word_counts": words.counts}, strict=False)
         return model
 
-    def with_labels(self, act_labels: list[str], sentiment_labels: list[str], **settings: Any) -> Self:
+    def with_labels(
+        self, act_labels: list[str] | None = None, sentiment_labels: list[str] | None = None, **settings: Any
+    ) -> Self:
         """A copy to fine-tune on other labels. Labels that both sets have keep their weights; new ones start afresh.
 
-        The copy has no signals unless `settings` name some: fine-tuning without their labels would make them wrong.
+        A task that is left out stays as it is, and `[]` removes one. The copy has no signals unless `settings` name
+        some: fine-tuning without their labels would make them wrong.
         """
         normalize = settings.pop("normalize", self.processor.normalize)
-        relearnt = {"polarity", "logit_offsets", "temperatures", "language", "signals"}
-        relearnt |= {"transformers_version", "architectures"}
-        kept = {
-            field.name: getattr(self.config, field.name) for field in fields(self.config) if field.name not in relearnt
-        }
-        labels = {"act_labels": act_labels, "sentiment_labels": sentiment_labels}
-        config = self.config_class(**copy.deepcopy(kept) | labels | settings)
-        if config.layout == "diabert" and getattr(config.encoder_config, "type_vocab_size", 0) == 1:
-            config.encoder_config.type_vocab_size = 2
+        config = changed_config(self.config, {"act": act_labels, "sentiment": sentiment_labels}, settings)
         model = type(self)(config)
         model.set_processor(self.processor.tokenizer, normalize, self.processor.max_length)
-        require(
-            config.hidden_size == self.config.hidden_size,
-            f"A trained model keeps its hidden_size of {self.config.hidden_size}. Start from an encoder to change it.",
-        )
-        old, new = merged_state(self), model.state_dict()
-        for name in old.keys() & new.keys():
-            if name.startswith(("head.classifiers.", "head.label_embeddings.")):
-                task: Any = name.split(".")[2]
-                rows = {label.casefold(): row for label, row in zip(self.config.labels[task], old[name], strict=True)}
-                for label, row in zip(config.labels[task], new[name], strict=True):
-                    row.copy_(rows.get(label.casefold(), row))
-            elif old[name].shape == new[name].shape or "token_type" in name:  # One segment's row fills both.
-                new[name].copy_(old[name])
+        copy_weights(merged_state(self), self.config, model.state_dict(), config)
+        vars(model)["original"] = self  # Not as a submodule. The Trainer takes it, to preserve a task without labels.
         return model
 
     def drop_signals(self) -> None:
         """Remove the signals, before training that has no labels for them."""
         self.config.signals, self.signal_head = [], None
 
+    @can_return_tuple
     def forward(
         self,
         speaker_ids: Tensor,
-        input_ids: Tensor,
-        sequence_lengths: Tensor,
-        turn_ids: Tensor,
+        input_ids: Tensor | None = None,
+        sequence_lengths: Tensor | None = None,
+        turn_ids: Tensor | None = None,
         token_type_ids: Tensor | None = None,
         act_labels: Tensor | None = None,
         sentiment_labels: Tensor | None = None,
@@ -192,6 +135,10 @@ class TaggerModel(TurntagModel):
         num_items_in_batch: Tensor | None = None,
         explain: bool = False,
         signal_labels: Tensor | None = None,
+        output_signals: bool = True,
+        turn_vectors: Tensor | None = None,
+        label_smoothing: float = 0.0,
+        **unused: Any,
     ) -> DialogueTaggingOutput:
         """Tag a batch that `DialogueProcessor` has laid out.
 
@@ -203,48 +150,65 @@ class TaggerModel(TurntagModel):
             token_type_ids: `[tokens]`: DiaBERT's segments.
             act_labels: `[dialogues, turns]`: label indices, -100 for none, or -1 for one of `act_choices`.
             act_choices: `[dialogues, turns, acts]`: the acts that a coarsely labelled turn may have.
-            num_items_in_batch: The labelled acts and sentiments of the whole update, if this batch is a part of it,
+            num_items_in_batch: The labelled acts and sentiments of the full update, if this batch is a part of it,
                 and then, optionally, its known signal labels.
             explain: Whether to return `kernel_weights` or `step_probabilities` too.
             signal_labels: `[dialogues, turns, signals]`: probabilities, or a negative number where none is known.
+            output_signals: Whether a model that has signals computes them.
+            turn_vectors: `[all turns, encoder size]`: what `encode` gave, in place of the tokens.
+            label_smoothing: The share of each act and sentiment label that the loss spreads evenly over all labels.
+            unused: What PEFT's wrappers pass to every model, such as `attention_mask`. Each must be `None`.
         """
+        check_names([name for name, value in unused.items() if value is not None and value is not False], (), "forward")
+        require(signal_labels is None or self.config.signals, "signal_labels need a model whose config has signals.")
         structure = Structure(speaker_ids)
-        vectors = self.encode(speaker_ids, input_ids, sequence_lengths, turn_ids, token_type_ids)
-        estimates = self.estimate(vectors, structure)
-        outputs: dict[str, Any] = {
-            f"{task}_logits": structure.unflatten(self.logits(task, estimates)) for task in estimates
-        }
+        if turn_vectors is None:
+            if input_ids is None or sequence_lengths is None or turn_ids is None:
+                raise InputError("The model needs all of its processor's output: model(**model.processor(dialogues)).")
+            turn_vectors = self.encode(speaker_ids, input_ids, sequence_lengths, turn_ids, token_type_ids)
+        with torch.autocast(turn_vectors.device.type, enabled=False):  # The heads are small, and gain nothing from it.
+            estimates = self.head(turn_vectors, structure)
+            logits = {task: self._calibrated(task, estimate) for task, estimate in estimates.items()}
+            if self.signal_head is not None and (output_signals or signal_labels is not None):
+                final = [estimate.steps[-1] for estimate in estimates.values()]
+                logits["signal"] = self.signal_head(turn_vectors, final, structure).float()
+
+        losses, counts = (
+            [],
+            {} if num_items_in_batch is None else dict(zip((*TASKS, "signal"), num_items_in_batch, strict=False)),
+        )
         if act_labels is not None or sentiment_labels is not None:
             gold = {"act": (act_labels, act_choices), "sentiment": (sentiment_labels, sentiment_choices)}
-            outputs["loss"] = 0
             for task, estimate in estimates.items():
-                labels, choices = gold[task]
-                target = Target.from_labels(
-                    structure.flatten(torch.full_like(speaker_ids, IGNORED) if labels is None else labels),
-                    None if choices is None else structure.flatten(choices),
-                    estimate.steps[-1].shape[-1],
-                    None if num_items_in_batch is None else num_items_in_batch[TASKS.index(task)],
-                )
-                outputs["loss"] += self.head.loss(task, estimate, target)
-        require(signal_labels is None or self.config.signals, "signal_labels need a model whose config has signals.")
-        if self.signal_head is not None:
-            with torch.autocast(vectors.device.type, enabled=False):
-                logits = self.signal_head(vectors, [e.steps[-1] for e in estimates.values()], structure).float()
-            outputs["signal_logits"] = structure.unflatten(logits)
-            if signal_labels is not None:
-                counts = () if num_items_in_batch is None else num_items_in_batch[len(TASKS) :]
-                loss = signal_loss(logits, structure.flatten(signal_labels), next(iter(counts), None))
-                outputs["loss"] = outputs.get("loss", 0) + loss
-        return DialogueTaggingOutput(**outputs, **self.head.explain(estimates, structure) if explain else {})
+                target = self._target(task, structure, *gold[task], counts.get(task))
+                losses.append(self.head.loss(task, estimate, target._replace(smoothing=label_smoothing)))
+        if signal_labels is not None:
+            losses.append(signal_loss(logits["signal"], structure.flatten(signal_labels), counts.get("signal")))
+        outputs: dict[str, Any] = {f"{name}_logits": structure.unflatten(values) for name, values in logits.items()}
+        return DialogueTaggingOutput(
+            loss=torch.stack(losses).sum() if losses else None,
+            **outputs,
+            **self.head.explain(estimates, structure) if explain else {},
+        )
 
-    def estimate(self, vectors: Tensor, structure: Structure) -> dict[Task, Estimate]:
-        """Run the head. Mixed precision is for the transformer: the head is small, and gains nothing from it."""
-        with torch.autocast(vectors.device.type, enabled=False):
-            return self.head(vectors, structure)
+    def _target(
+        self, task: Task, structure: Structure, labels: Tensor | None, choices: Tensor | None, count: Tensor | None
+    ) -> Target:
+        labels = structure.flatten(torch.full_like(structure.speaker_ids, IGNORED) if labels is None else labels)
+        choices = None if choices is None else structure.flatten(choices)
+        return Target.from_labels(labels, choices, len(self.config.labels[task]), count)
 
-    def logits(self, task: Task, estimates: dict[Task, Estimate]) -> Tensor:
+    def _calibrated(self, task: Task, estimate: Estimate) -> Tensor:
         """A task's final logits, corrected for class priors and calibrated. The loss sees neither correction."""
-        logits = estimates[task].steps[-1].float()
+        logits = estimate.steps[-1].float()
         if task in self.config.logit_offsets:
             logits = logits + logits.new_tensor(self.config.logit_offsets[task])
         return logits / self.config.temperatures[task] if task in self.config.temperatures else logits
+
+
+def unwrap(model: Any) -> TaggerModel:
+    """The tagger itself, or the one inside a compiled or a PEFT model."""
+    modules = model.modules() if isinstance(model, torch.nn.Module) else ()
+    if (tagger := next((module for module in modules if isinstance(module, TaggerModel)), None)) is None:
+        raise InputError(f"Dialogue tagging needs a turntag tagger, not a {type(model).__name__}.")
+    return tagger

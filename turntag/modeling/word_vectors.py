@@ -1,14 +1,54 @@
-"""Pretrained starting points for the BiLSTM's word vectors."""
+"""What a new BiLSTM starts from: a vocabulary, and a vector for each word."""
 
+from collections.abc import Iterable
+from itertools import chain
 from os import PathLike
 from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+from transformers import PreTrainedTokenizerFast
 
-from turntag.errors import InputError
+from turntag.configuration import BiLstmConfig
+from turntag.data.schema import as_turns
+from turntag.errors import InputError, require
 from turntag.modeling.pretrained import load_backbone, load_tokenizer
+from turntag.processing import DialogueProcessor, normalization
+from turntag.processing.vocabulary import MIN_DIALOGUES, word_tokenizer
+
+
+class Words(NamedTuple):
+    """A tokenizer, and how often the training data has each of its tokens. See `from_bilstm` for the arguments."""
+
+    tokenizer: PreTrainedTokenizerFast
+    counts: Tensor
+
+    @classmethod
+    def of(
+        cls,
+        dialogues: Iterable[Any],
+        encoder: str | PathLike | None,
+        max_size: int | None,
+        normalize: bool,
+        private: bool,
+    ) -> Self:
+        spell = normalization.normalize if normalize else str
+        texts = [[spell(turn["text"]) for turn in as_turns(dialogue)] for dialogue in dialogues]
+        tokenizer = load_tokenizer(encoder) if encoder else word_tokenizer(texts, max_size, private)
+        ids = chain.from_iterable(DialogueProcessor(tokenizer).tokenize(chain.from_iterable(texts)))
+        counts = torch.tensor(list(ids), dtype=torch.long).bincount(minlength=len(tokenizer))
+        # An encoder's word pieces are public, but their counts would tell which rare ones the data holds.
+        return cls(tokenizer, counts.clamp(min=MIN_DIALOGUES) if private else counts)
+
+    def table(self, source: str | PathLike | None, size: int | None, spread: float) -> Tensor:
+        """The `[vocabulary, size]` vectors: those of `source`, or random ones."""
+        require(isinstance(spread, int | float), "embedding_std must be a number.")
+        require(size is None or (isinstance(size, int) and size > 0), "embedding_size must be a positive integer.")
+        if source:
+            return load_word_vectors(source, self.tokenizer.get_vocab(), size)
+        return torch.randn(len(self.tokenizer), size or BiLstmConfig.embedding_size) * spread
 
 
 def load_word_vectors(source: str | PathLike, vocabulary: dict[str, int], size: int | None) -> Tensor:

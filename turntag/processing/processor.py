@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from transformers import BatchFeature, ProcessorMixin
+from transformers import BatchFeature, PreTrainedTokenizerFast, ProcessorMixin
 
 from turntag.configuration import Layout
-from turntag.data.schema import IGNORED, TASKS, Task, Turn, number_speakers, speaker_key
+from turntag.data.schema import IGNORED, TASKS, Task, Turn, as_label, number_speakers, speaker_key, split_label
 from turntag.errors import InputError
 from turntag.processing.inputs import as_dialogues
 from turntag.processing.normalization import normalize
@@ -30,6 +30,12 @@ class EncodedDialogue(NamedTuple):
 class DialogueProcessor(ProcessorMixin):
     """Prepares dialogues for a turntag model. `model.processor` is the one that fits a model.
 
+    ```python
+    batch = turntag.load("tiny").processor([["Is it ready?", "Yes."], ["Thanks!"]])
+    print(batch["speaker_ids"].tolist())
+    # [[0, 1], [0, -1]]
+    ```
+
     Args:
         layout: Whether the encoder reads each turn alone (`"utterance"`) or the whole dialogue (`"diabert"`).
         max_length: The most tokens that the encoder reads at once. Longer text is read in several parts.
@@ -37,9 +43,11 @@ class DialogueProcessor(ProcessorMixin):
             it on for training data that is spelled like the public corpora.
     """
 
+    tokenizer: PreTrainedTokenizerFast
+
     def __init__(
         self,
-        tokenizer: Any,
+        tokenizer: PreTrainedTokenizerFast,
         layout: Layout = "utterance",
         max_length: int | None = None,
         normalize: bool | None = None,
@@ -80,7 +88,7 @@ class DialogueProcessor(ProcessorMixin):
         """Tokenise dialogues, number their speakers and, unless `labels` is off, look up their labels."""
         tokens = iter(self.tokenize(turn["text"] for turns in dialogues for turn in turns))
         indices = {
-            task: {name.casefold(): index for index, name in enumerate(names)}
+            task: {as_label(name) or name: index for index, name in enumerate(names)}
             for task in TASKS
             if labels and (names := getattr(self, f"{task}_labels"))
         }
@@ -115,7 +123,7 @@ class DialogueProcessor(ProcessorMixin):
         return {name: torch.from_numpy(array) for name, array in batch.items()}
 
     def _lay_out(self, dialogues: Sequence[EncodedDialogue]) -> dict[str, np.ndarray]:
-        """Join the batch's tokens into sequences that fit the encoder, and say which turn each token speaks for."""
+        """Join the batch's tokens into sequences that fit the encoder, and say which turn each token belongs to."""
         if self.layout == "utterance":
             pieces, turns = self._pieces([ids for dialogue in dialogues for ids in dialogue.tokens])
             sequence_lengths = list(map(len, pieces))
@@ -123,10 +131,10 @@ class DialogueProcessor(ProcessorMixin):
             pieces, turns, sequence_lengths, segments, first = [], [], [], [], 0
             for dialogue in dialogues:
                 parts, owners = self._pieces(dialogue.tokens)
-                windows, homes = overlapping_windows(list(map(len, parts)), self.max_length or 2**31)
+                windows, best = overlapping_windows(list(map(len, parts)), self.max_length or 2**31)
                 for number, window in enumerate(windows):
                     pieces += (parts[i] for i in window)
-                    turns += (first + owners[i] if homes[i] == number else -1 for i in window)
+                    turns += (first + owners[i] if best[i] == number else -1 for i in window)
                     segments += [(owners[i] - owners[window.start]) % 2 for i in window]
                     sequence_lengths.append(sum(len(parts[i]) for i in window))
                 first += len(dialogue.tokens)
@@ -177,7 +185,7 @@ def _look_up(label: str | None, index: dict[str, int], task: Task) -> tuple[int,
         return ()
     label = label.casefold()
     try:
-        return (index[label],) if label in index else tuple(index[name] for name in label.split("|"))
+        return (index[label],) if label in index else tuple(index[name] for name in split_label(label))
     except KeyError:
         raise InputError(
             f"The data has the {task} {label!r}, which the model lacks. Its labels are: {', '.join(index)}. "

@@ -14,7 +14,7 @@ def overlapping_windows(lengths: Sequence[int], limit: int) -> tuple[list[range]
     """
     edges = [0, *accumulate(lengths)]
     windows: list[range] = []
-    homes, contexts = [0] * len(lengths), [-inf] * len(lengths)
+    best, contexts = [0] * len(lengths), [-inf] * len(lengths)
     start = end = 0
     while end < len(lengths):
         end = bisect_right(edges, edges[start] + limit) - 1
@@ -22,8 +22,8 @@ def overlapping_windows(lengths: Sequence[int], limit: int) -> tuple[list[range]
             before = edges[piece] - edges[start] if start > 0 else inf
             after = edges[end] - edges[piece + 1] if end < len(lengths) else inf
             if min(before, after) > contexts[piece]:
-                homes[piece], contexts[piece] = len(windows), min(before, after)
+                best[piece], contexts[piece] = len(windows), min(before, after)
         windows.append(range(start, end))
         if end < len(lengths):  # Move on by half a window, or further if the next piece needs the room.
             start = min(end, bisect_left(edges, max(edges[start] + limit / 2, edges[end + 1] - limit)))
-    return windows, homes
+    return windows, best

@@ -1,0 +1,40 @@
+from safetensors.torch import load_file
+
+from tests import tiny
+from turntag import DarerForDialogueTagging
+from turntag.processing.vocabulary import word_tokenizer
+
+SECRET = "Zebedee Quillfeather pays with 4111111111111111 and hunter2x"
+
+
+def test_a_saved_model_holds_nothing_rare_from_its_data(tmp_path):
+    dialogues = [
+        [*turns, "Regards, Ottoline", f"order 48151623 or ab12cd, {'so ' * n}"]
+        for n, turns in enumerate(tiny.dialogues(20))
+    ]
+    dialogues.append([f"{SECRET}{'!' * n}" for n in range(9)])
+    DarerForDialogueTagging.from_bilstm(dialogues, **tiny.LABELS).save_pretrained(tmp_path)
+    saved = "".join(file.read_text("utf-8") for file in tmp_path.glob("tokenizer*"))
+    assert '"order"' in saved
+    assert not [word for word in ["zebedee", "quillfeather", "4111", "hunter", "ottoline", "48151623"] if word in saved]
+
+
+def test_the_vocabulary_does_not_depend_on_the_order_of_words():
+    dialogues = [[turn["text"] for turn in turns] for turns in tiny.dialogues(40)]
+    for size in (None, 6):
+        words = word_tokenizer(dialogues, size, private=True).get_vocab()
+        assert sorted(words, key=words.get)[1:] == sorted(words.keys() - {"[UNK]"})
+        assert len(words) == (size or 15)
+
+
+def test_counts_do_not_tell_which_rare_word_pieces_the_data_holds(encoders, tmp_path):
+    for name in "xy":
+        model = DarerForDialogueTagging.from_bilstm([["tea"] * 9, [name]], tokenizer=encoders["bert"], **tiny.LABELS)
+        model.save_pretrained(tmp_path / name)
+    first, second = (load_file(tmp_path / name / "model.safetensors")["encoder.word_counts"] for name in "xy")
+    assert first.equal(second)
+
+
+def test_public_data_keeps_every_word_commonest_first():
+    words = word_tokenizer([["b a, a 12345"], ["c"]], None, private=False).get_vocab()
+    assert sorted(words, key=words.get) == ["[UNK]", "a", "b", ",", "12345", "c"]
