@@ -1,10 +1,10 @@
 """Telling the user how a run goes: once, however many processes share it."""
 
 import os
-from collections.abc import Iterable, Iterator, Sized
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
 
-Result = TypeVar("Result", bound=tuple[object, Sized])
+Result = TypeVar("Result", bound=tuple[Any, object])
 
 
 def is_first_process() -> bool:
@@ -18,5 +18,5 @@ def with_progress(results: Iterable[Result], turns: int | None = None) -> Iterat
     hidden = None if is_first_process() else True
     with tqdm(total=turns, unit=" turns", unit_scale=True, delay=2, leave=False, disable=hidden) as bar:
         for result in results:
-            bar.update(len(result[1]))
+            bar.update(len(result[0]["turns"]))
             yield result

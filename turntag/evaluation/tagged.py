@@ -14,7 +14,7 @@ from turntag.evaluation.scores import check_protocol, score_task
 
 def with_gold(dialogue: Dialogue, tagged: Sequence[Row], tasks: Iterable[str] = TASKS) -> dict[str, Any]:
     """A tagged dialogue as the metrics and the report take it."""
-    pairs = zip(tagged, dialogue["turns"], strict=True)
+    pairs = ((turn, dialogue["turns"][turn["turn"]]) for turn in tagged)
     turns = [{**turn, **{f"gold_{task}": gold.get(task) for task in tasks}} for turn, gold in pairs]
     return {"id": dialogue.get("id"), "turns": turns}
 
@@ -75,8 +75,13 @@ def score_words(gold: Sequence[str | None], predicted: Sequence[str], task: str,
 
 
 def _is_tagged(turn: Any) -> bool:
-    """Whether a turn holds predictions. A label without a score is a gold label, and must not pass for one."""
+    """Whether a turn holds predictions. A label without a score is a gold label, and must not pass for one.
+
+    A turn that was left untagged on purpose says `"tagged": False`.
+    """
     if not isinstance(turn, Mapping):
         return False
     scores = [turn.get(f"{task}_score") for task in TASKS if turn.get(task) is not None]
-    return bool(scores) and all(isinstance(score, float | int | np.floating) and 0 <= score <= 1 for score in scores)
+    if not scores:
+        return turn.get("tagged") is False
+    return all(isinstance(score, float | int | np.floating) and 0 <= score <= 1 for score in scores)

@@ -13,33 +13,34 @@ Results = Iterable[tuple[Dialogue, Sequence[TaggedTurn]]]
 
 
 def dialogue_rows(dialogue: Dialogue, tagged: Sequence[TaggedTurn], number: int) -> list[dict[str, Any]]:
-    """A dialogue's tagged turns with its id, its gold labels and its other columns."""
+    """A dialogue's tagged turns with its id, its gold labels and its other columns. Sentences repeat their turn's."""
     name, turns = dialogue.get("id", str(number)), dialogue["turns"]
-    rows = [{"dialogue_id": name, **turn} for turn, _ in zip(tagged, turns, strict=True)]
+    rows = [{"dialogue_id": name, **turn} for turn in tagged]
     columns = {f"gold_{task}": gold for task in TASKS if any(gold := [turn.get(task) for turn in turns])}
     if rows and (extras := dialogue.get("extras")):
         columns |= dict(zip(_renamed(tuple(extras), tuple(rows[0])), extras.values(), strict=True))
     for column, values in columns.items():
-        for row, value in zip(rows, values, strict=True):
-            row[column] = value
+        for row in rows:
+            row[column] = values[row["turn"]]
     return rows
 
 
 def input_rows(results: Results) -> Iterator[Row]:
     """The rows of all dialogues in the input's order. A row is held back only until those above it have come."""
-    waiting: dict[int, Row] = {}
+    waiting: dict[int, list[Row]] = {}  # For each turn: its row, its sentences' rows, or none.
     due = 0
     for number, (dialogue, tagged) in enumerate(results):
-        rows = dialogue_rows(dialogue, tagged, number)
-        positions = dialogue.get("positions", range(len(rows)))
+        positions = dialogue.get("positions", range(len(dialogue["turns"])))
         if min(positions, default=0) <= 0 or min(positions) < due or not waiting.keys().isdisjoint(positions):
-            yield from (waiting.pop(position) for position in sorted(waiting))  # Another table begins.
+            yield from (row for position in sorted(waiting) for row in waiting.pop(position))  # Another table begins.
             due = 0
-        waiting.update(zip(positions, rows, strict=True))
+        waiting.update((position, []) for position in positions)
+        for row in dialogue_rows(dialogue, tagged, number):
+            waiting[positions[row["turn"]]].append(row)
         while due in waiting:
-            yield waiting.pop(due)
+            yield from waiting.pop(due)
             due += 1
-    yield from (waiting[position] for position in sorted(waiting))
+    yield from (row for position in sorted(waiting) for row in waiting[position])
 
 
 @lru_cache(maxsize=256)
