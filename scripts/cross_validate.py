@@ -9,10 +9,10 @@ epochs, branches of one thread stay in one fold, and the held-out predictions of
 import argparse
 from tempfile import TemporaryDirectory
 
-from turntag import DialogueTaggingPipeline
+import turntag
 from turntag.evaluation import score_tagged, with_gold
 from turntag.training import Recipe, labels_of
-from turntag.training.run import build_trainer, load_splits, training_arguments
+from turntag.training.run import build_trainer, load_splits, recipe_arguments
 from turntag.training.splits import related_groups
 
 FOLDS = 5
@@ -20,15 +20,13 @@ FOLDS = 5
 
 def held_out_predictions(recipe: Recipe, fold: int) -> list[dict]:
     with TemporaryDirectory() as folder:
-        args = training_arguments(
-            recipe.training | {"output_dir": folder, "eval_strategy": "no", "save_strategy": "no"}
-        )
+        args = recipe_arguments(recipe, output_dir=folder, eval_strategy="no", save_strategy="no")
         dialogues = [turns for split in load_splits(recipe, args) for turns in split]
         held = {index for group in related_groups(dialogues, seed=0)[fold::FOLDS] for index in group}
         recipe.config = labels_of(dialogues) | recipe.config
         trainer = build_trainer(recipe, args, [turns for i, turns in enumerate(dialogues) if i not in held], [])
         trainer.train()
-    tagger = DialogueTaggingPipeline(trainer.model, probabilities=True)
+    tagger = turntag.DialogueTaggingPipeline(trainer.model, probabilities=True)
     return [with_gold({"turns": dialogues[index]}, tagger(dialogues[index])) for index in sorted(held)]
 
 
@@ -39,5 +37,5 @@ if __name__ == "__main__":
     options = parser.parse_args()
     chosen = Recipe.load(options.recipe, *options.changes)
     tagged = [dialogue for fold in range(FOLDS) for dialogue in held_out_predictions(chosen, fold)]
-    for task, scores in score_tagged(tagged, chosen.training.get("protocol", "macro")).items():
+    for task, scores in score_tagged(tagged, recipe_arguments(chosen).protocol).items():
         print(f"{task} F1 {100 * scores['f1']:.1f}")

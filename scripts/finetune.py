@@ -13,10 +13,13 @@ parser.add_argument("--data", required=True, help="a file of labelled dialogues,
 parser.add_argument("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")
 args, options = parser.parse_args_into_dataclasses()
 
-dialogues = turntag.load_dialogues(options.data, "train")
+data = turntag.load_dialogues(options.data)
+training, development = (data["train"], data.get("validation")) if isinstance(data, dict) else (data, None)
+labels = turntag.labels_of(training, development or [])
 set_seed(args.seed)
-model = turntag.DarerForDialogueTagging.from_encoder(options.encoder, pooling="mean", **turntag.labels_of(dialogues))
+model = turntag.DarerForDialogueTagging.from_encoder(options.encoder, pooling="mean", **labels)
 
-trainer = turntag.DialogueTrainer(model, args, train_dataset=dialogues)  # It holds out a tenth of the dialogues.
+# Without development data, the Trainer holds out a tenth of the dialogues.
+trainer = turntag.DialogueTrainer(model, args, train_dataset=training, eval_dataset=development)
 trainer.train(args.resume_from_checkpoint)
 trainer.save_model()

@@ -27,10 +27,8 @@ import yaml
 from scipy.stats import ttest_ind
 
 import turntag
-from turntag.data import read_dialogues
-from turntag.evaluation import score_tagged, with_gold
 from turntag.training import Recipe, run_recipe
-from turntag.training.run import build_trainer, load_splits, training_arguments
+from turntag.training.run import build_trainer, load_splits, recipe_arguments
 
 ROOT = Path(__file__).parents[1]
 TABLES = yaml.safe_load(Path(__file__).with_name("tables.yaml").read_text())
@@ -68,8 +66,7 @@ def train_and_score(row: str, seed: int, threads: int) -> dict:
     tagger = turntag.load(folder)
     run = {"row": row, "settings": fingerprint(row), "seed": seed, "device": tagger.device.type}
     for split in ("validation", "test"):
-        dialogues = list(read_dialogues(recipe.sources[0].name, split=split))
-        scores = score_tagged(list(map(with_gold, dialogues, tagger(dialogues))), recipe.training["protocol"])
+        scores = turntag.evaluate(tagger, recipe.sources[0].name, split=split)
         run[split] = {task: round(100 * values["f1"], 2) for task, values in scores.items()}
     shutil.rmtree(folder)
     return run
@@ -79,7 +76,7 @@ def measure(row: str) -> dict:
     """What training costs, over 10 epochs in a process of its own."""
     recipe = Recipe.load(*row.split())
     with TemporaryDirectory() as folder:
-        args = training_arguments(recipe.training | BARE | {"num_train_epochs": 10, "output_dir": folder})
+        args = recipe_arguments(recipe, num_train_epochs=10, output_dir=folder, **BARE)
         trainer = build_trainer(recipe, args, load_splits(recipe, args)[0], [])
         seconds = trainer.train().metrics["train_runtime"] / args.num_train_epochs
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
@@ -92,7 +89,7 @@ def check(row: str) -> None:
     with TemporaryDirectory() as folder:
         try:
             recipe = Recipe.load(*row.split())
-            args = training_arguments(recipe.training | BARE | {"max_steps": 1, "output_dir": folder})
+            args = recipe_arguments(recipe, max_steps=1, output_dir=folder, **BARE)
             build_trainer(recipe, args, load_splits(recipe, args)[0][:4], []).train()
             print(f"starts: {row}", flush=True)
         except turntag.InputError as error:

@@ -90,7 +90,10 @@ def test_only_the_first_process_names_the_finished_model(command, monkeypatch, r
 
 def test_the_vocabulary_has_no_development_words(command, tmp_path):
     data = [[{"text": f"word{chr(97 + number)}", "act": "ab"[number % 2]}] for number in range(20)]
-    command(f"train --data {tiny.write_dialogues(tmp_path / 'words.jsonl', data)} --output-dir out --epochs 1")
+    command(
+        f"train --data {tiny.write_dialogues(tmp_path / 'words.jsonl', data)} --output-dir out --epochs 1",
+        "--set=config.private_vocabulary=false",
+    )
     assert len(turntag.load("out").model.processor.tokenizer) == 18 + 1
 
 
@@ -102,7 +105,10 @@ def test_train_fine_tunes_a_model_on_new_labels(command, model, tmp_path):
         f"train --model model --data {tiny.write_dialogues(tmp_path / 'new.jsonl', data)} --output-dir out --epochs 1"
     )
     tuned = turntag.load("out").model
-    assert tuned.config.labels == {"act": ["is_negative", "is_neutral", "is_positive"]}
+    assert tuned.config.labels == {
+        "act": ["is_negative", "is_neutral", "is_positive"],
+        "sentiment": list(tiny.SENTIMENTS),
+    }
     assert 0 < (tuned.get_input_embeddings().weight - model.model.get_input_embeddings().weight).abs().max() < 0.01
 
 

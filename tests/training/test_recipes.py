@@ -12,9 +12,10 @@ from turntag import InputError
 from turntag.modeling import HEADS, TaggerModel
 from turntag.training import Recipe
 from turntag.training.averaging import average_models
+from turntag.training.dataset import Dialogues
 from turntag.training.mixture import Source
 from turntag.training.recipe import recipe_names
-from turntag.training.run import load_splits, training_arguments
+from turntag.training.run import build_trainer, load_splits, recipe_arguments, training_arguments
 
 TABLES = yaml.safe_load((ROOT / "scripts/tables.yaml").read_text())
 ROWS = sorted({*recipe_names(), *(row for table in TABLES.values() for row, *_ in table["rows"].values())})
@@ -150,3 +151,35 @@ def test_models_from_different_starts_are_not_averaged(build, change, tmp_path):
     build(**change).save_pretrained(tmp_path / "b")
     with pytest.raises(InputError, match="cannot be averaged"):
         average_models([str(tmp_path / "a"), str(tmp_path / "b")])
+
+
+@pytest.mark.parametrize(
+    ("settings", "protocol"),
+    [
+        ({"data": "mastodon"}, "mastodon"),
+        ({"data": "dailydialog"}, "macro"),
+        ({"data": "mastodon", "dev_data": "mine.csv"}, "macro"),
+        ({"data": ["mastodon", {"name": "meld", "development": False}]}, "mastodon"),
+        ({"data": ["mastodon", "meld"]}, "macro"),
+        ({"data": "mastodon", "training": {"protocol": "macro"}}, "macro"),
+    ],
+)
+def test_the_epoch_is_chosen_by_the_protocol_of_the_development_data(settings, protocol):
+    assert recipe_arguments(Recipe(**settings)).protocol == protocol
+
+
+@pytest.mark.parametrize(("data", "public"), [("mastodon", True), ("mine.csv", False), ("meld", False)])
+def test_only_a_named_corpus_has_its_rare_words_in_the_vocabulary(data, public, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "meld").mkdir()
+    recipe = Recipe.load("darer-mastodon", data=data)
+    dialogues = Dialogues.parse([*tiny.dialogues(9), ["zzyzx"]])
+    model = build_trainer(recipe, recipe_arguments(recipe), dialogues, Dialogues()).model
+    assert ("zzyzx" in model.processor.tokenizer.get_vocab()) == public
+
+
+def test_a_split_column_keeps_test_rows_out_of_training(tmp_path):
+    rows = [f"{number},tea {number},a,{split}" for number, split in enumerate(["train", "train", "dev", "test"])]
+    (tmp_path / "data.csv").write_text("\n".join(["dialogue_id,text,act,split", *rows]))
+    splits = load_splits(Recipe(data=str(tmp_path / "data.csv")), training_arguments({}))
+    assert [[turns[0]["text"] for turns in split] for split in splits] == [["tea 0", "tea 1"], ["tea 2"]]

@@ -10,21 +10,10 @@ from transformers import TrainerCallback, TrainingArguments
 
 import turntag
 from tests import tiny
+from tests.training.conftest import DATA, changed
 from turntag import DialogueTrainer, DialogueTrainingArguments, InputError
-from turntag.modeling.lora import adapters
 from turntag.training.calibration import fit_temperature
 from turntag.training.splits import hold_out
-
-DATA = tiny.dialogues(40)
-
-
-@pytest.fixture
-def trainer(tmp_path):
-    def trainer(model, data=DATA, development=None, folder="run", callbacks=None, **settings):
-        args = DialogueTrainingArguments(tmp_path / folder, **{"num_train_epochs": 2, "disable_tqdm": True} | settings)
-        return DialogueTrainer(model, args, train_dataset=data, eval_dataset=development, callbacks=callbacks)
-
-    return trainer
 
 
 @pytest.mark.parametrize("head", ["bcdcn", "darer", "linear"])
@@ -60,10 +49,10 @@ def test_data_with_one_task_and_gaps_trains_on_what_it_has(build, trainer):
     metrics = run.evaluate()
     assert metrics["eval_act_turns"] == sum(len(turns) - 1 for turns in DATA)
     assert metrics["eval_f1"] == metrics["eval_act_f1"]
-    assert turntag.labels_of(data) == {"act_labels": sorted(tiny.ACTS), "sentiment_labels": []}
+    assert turntag.labels_of(data) == {"act_labels": sorted(tiny.ACTS)}
 
 
-def test_whole_dialogues_and_threads_are_held_out():
+def test_dialogues_and_threads_are_held_out_together():
     threads = [
         [{**turns[0], "text": f"opening {index // 2}"}, *turns[1:]] for index, turns in enumerate(tiny.dialogues(100))
     ]
@@ -73,8 +62,7 @@ def test_whole_dialogues_and_threads_are_held_out():
     assert not {turns[0]["text"] for turns in training} & {turns[0]["text"] for turns in development}
     greeted = [[{**turns[0], "text": "Hello"}, *turns] for turns in threads]
     assert len(hold_out(greeted, 0.1, seed=0)[1]) in (10, 11)
-    with pytest.raises(InputError, match="at least two"):
-        hold_out(threads[:1], 0.1, seed=0)
+    assert hold_out(threads[:1], 0.1, seed=0) == (threads[:1], [])
 
 
 class Snapshots(TrainerCallback):
@@ -87,7 +75,7 @@ class Snapshots(TrainerCallback):
 
 def test_it_stops_early_and_keeps_the_best_checkpoint(build, trainer):
     snapshots, scores = Snapshots(), iter([0.1, 0.5, 0.4, 0.5, 0.9])
-    run = trainer(build(), callbacks=[snapshots], num_train_epochs=9, early_stopping_patience=2)
+    run = trainer(build(), DATA, DATA, callbacks=[snapshots], num_train_epochs=9, early_stopping_patience=2)
     run.compute_metrics = lambda prediction: {"f1": next(scores)}
     run.train()
     assert len(snapshots.weights) == 4
@@ -99,12 +87,6 @@ def test_predictions_come_in_order(build, trainer):
     acts, _ = run.predict(DATA).predictions
     for logits, turns in zip(acts, turntag.DialogueTaggingPipeline(run.model)(DATA), strict=True):
         assert [list(tiny.ACTS)[i] for i in logits[: len(turns)].argmax(-1)] == [turn["act"] for turn in turns]
-
-
-def changed(model, run):
-    before = copy.deepcopy(model.state_dict())
-    run(model).train()
-    return {name for name, value in model.state_dict().items() if not torch.equal(value, before[name])}
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)
@@ -126,7 +108,7 @@ def test_encoder_and_head_have_their_own_rates(build, trainer):
 def test_lora_changes_matrices_by_a_low_rank_and_saves_an_ordinary_model(build, trainer, encoder, tmp_path):
     model = build("darer", encoder)
     before = copy.deepcopy(model.encoder.state_dict())
-    run = trainer(model, lora_rank=2, learning_rate=1e-2)
+    run = trainer(model, lora_rank=2, learning_rate=1e-2, load_best_model_at_end=True)
     run.train()
     run.save_model()
     loaded = turntag.load(tmp_path / "run").model
@@ -155,11 +137,13 @@ def test_bf16_trains_and_keeps_float32_weights(build, trainer, head, encoder):
     assert run.model.dtype == torch.float32
 
 
-def test_plain_training_arguments_work(build, tmp_path):
-    args = TrainingArguments(tmp_path, num_train_epochs=1, learning_rate=1e-2, dataloader_pin_memory=False)
-    run = DialogueTrainer(build("linear", "bert"), args, train_dataset=DATA)
+@pytest.mark.parametrize("encoder", ["bert", "bilstm"])
+def test_plain_training_arguments_give_the_head_its_own_rate(build, tmp_path, encoder):
+    args = TrainingArguments(tmp_path, num_train_epochs=1, dataloader_pin_memory=False)
+    run = DialogueTrainer(build("linear", encoder), args, None, DATA)
     assert run.train().global_step == 5
-    assert {group["initial_lr"] for group in run.optimizer.param_groups} == {1e-2}
+    rates = {weight: group["initial_lr"] for group in run.optimizer.param_groups for weight in group["params"]}
+    assert [set(map(rates.get, part.parameters())) for part in (run.model.encoder, run.model.head)] == [{5e-5}, {1e-3}]
 
 
 @pytest.mark.parametrize(("text", "expected"), [("good tea !", True), ("Good tea!", False)])
@@ -188,7 +172,7 @@ def test_nothing_is_overwritten_unasked(build, trainer, tmp_path):
     (tmp_path / "run/README.md").write_text("My notes")
     run = trainer(build())
     run.train()
-    with pytest.raises(InputError, match="unfinished run"):
+    with pytest.raises(InputError, match="earlier run"):
         trainer(build()).train()
     with pytest.raises(InputError, match="other data"):
         trainer(build(), DATA[:20]).train(resume_from_checkpoint=True)
@@ -232,15 +216,6 @@ def test_more_metrics_and_several_development_sets_work(build, tmp_path):
     assert DialogueTrainer(run.model, args).predict(DATA).metrics["test_act_turns"] == sum(map(len, DATA))
 
 
-def test_adapters_and_frozen_layers_last_only_for_their_run(build, trainer, tmp_path):
-    run = trainer(build("linear", "bert"), lora_rank=2, freeze_layers=1)
-    assert {name.split(".")[4] for name in adapters(run.model)} == {"1"}
-    run.model.save_pretrained(tmp_path / "early")
-    assert turntag.load(tmp_path / "early")(["tea"])
-    run.train()
-    assert all(weight.requires_grad for weight in run.model.parameters())
-
-
 def test_a_run_that_keeps_its_last_weights_does_not_stop_early(build, trainer):
     run = trainer(build(), num_train_epochs=3, early_stopping_patience=1, load_best_model_at_end=False)
     run.compute_metrics = lambda prediction: {"f1": 0.5}
@@ -260,3 +235,38 @@ def test_a_log_file_gets_no_cursor_movements(build, trainer, capsys):
     messages = capsys.readouterr().err
     assert "Epoch 2" in messages
     assert "\x1b" not in messages
+
+
+def test_development_data_without_labels_is_refused_before_training(build, trainer, tmp_path):
+    for label in (None, "question|request"):
+        with pytest.raises(InputError, match="development data has no act or sentiment labels"):
+            trainer(build(), DATA, [[{"text": "tea", "act": label}]]).train()
+    assert not list((tmp_path / "run").iterdir())
+
+
+@pytest.mark.parametrize(("turns", "asked", "kept"), [(99, None, -1), (100, None, 0), (5, True, 0)])
+def test_the_last_epoch_is_kept_with_too_little_to_choose_on(build, trainer, caplog, turns, asked, kept):
+    snapshots, scores = Snapshots(), iter([0.9, 0.1, 0.0])
+    development = [[{"text": "tea", "act": "request"}] * turns]
+    run = trainer(build(), DATA, development, callbacks=[snapshots], load_best_model_at_end=asked)
+    run.compute_metrics = lambda prediction: {"f1": next(scores)}
+    run.train()
+    assert_close(run.model.state_dict(), snapshots.weights[kept])
+    assert ("the last is kept" in caplog.text) == (kept == -1)
+    assert run.model.config.provenance["settings"]["load_best_model_at_end"] == (kept == 0)
+    assert run.evaluate()["eval_act_turns"] == turns
+
+
+@pytest.mark.parametrize(("data", "fraction"), [(DATA, 0), (DATA[:1], 0.1)])
+def test_with_nothing_to_hold_out_all_is_trained_on(build, trainer, data, fraction):
+    run = trainer(build(), data, dev_fraction=fraction)
+    run.train()
+    assert (run.train_dataset, run.state.epoch) == (data, 2)
+    with pytest.raises(InputError, match="No dialogues are held out"):
+        run.evaluate()
+
+
+def test_a_mac_trains_on_its_cpu_unless_asked(monkeypatch, tmp_path):
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    args = DialogueTrainingArguments(tmp_path)
+    assert (args.use_cpu, args.device.type) == (True, "cpu")

@@ -15,8 +15,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    dialogues = load_dialogues(args.data, "train", **reading(args))
+
     from turntag.training.pretraining import pretrain
 
     settings = given(args, "num_train_epochs", "seed", "resume", "overwrite")
-    pretrain(load_dialogues(args.data, "train", **reading(args)), args.encoder, args.output_dir, **settings)
+    pretrain(dialogues, args.encoder, args.output_dir, **settings)
     logging.getLogger("turntag").info("The encoder is in %s. Train on it with --layout diabert.", args.output_dir)

@@ -9,7 +9,7 @@ from turntag.cli.options import add_output_dir, add_reading, given, reading
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("recipe", nargs="?", metavar="RECIPE", help="a YAML file or the name of a bundled recipe")
+    parser.add_argument("recipe", nargs="?", metavar="RECIPE", help="a YAML file or the name of a paper's recipe")
     parser.add_argument("--data", help="a file, a folder, a corpus name or a Hub dataset")
     parser.add_argument("--dev-data", help="default: the data's development split, or a tenth of its dialogues")
     parser.add_argument("--model", help="a turntag model to fine-tune")

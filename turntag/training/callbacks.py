@@ -31,7 +31,7 @@ class ProgressBars(ProgressCallback):
 
 
 class ProgressMessages(TrainerCallback):
-    """A line on standard error for each evaluation within a run. A later one may be of any data and any epoch."""
+    """A line on standard error for each loss and evaluation of a run. A later evaluation may be of any data."""
 
     training = False
 
@@ -41,10 +41,21 @@ class ProgressMessages(TrainerCallback):
     def on_train_end(self, *args: Any, **kwargs: Any) -> None:
         self.training = False
 
+    def on_log(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
+        if "loss" in kwargs["logs"] and not control.should_evaluate:
+            self._write(args, state, [])
+
     def on_evaluate(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
-        metrics = kwargs["metrics"]
-        scores = [f"{task} F1 {100 * metrics[key]:.1f}" for task in TASKS if (key := f"eval_{task}_f1") in metrics]
-        losses = [entry["loss"] for entry in state.log_history if "loss" in entry]
-        if self.training and state.is_world_process_zero and losses and scores:
-            line = f"Epoch {state.epoch:.4g}: training loss {losses[-1]:.3f}, development {', '.join(scores)}"
-            tqdm.write(line, file=sys.stderr)
+        scores = [
+            f"{key.removeprefix('eval_').removesuffix('_f1').replace('_', ' ')} F1 {100 * value:.1f}"
+            for key, value in kwargs["metrics"].items()
+            if key.endswith(tuple(f"_{task}_f1" for task in TASKS))
+        ]
+        if self.training and scores:
+            self._write(args, state, [f"development {', '.join(scores)}"])
+
+    def _write(self, args: Any, state: TrainerState, facts: list[str]) -> None:
+        losses = [f"training loss {entry['loss']:.3f}" for entry in state.log_history if "loss" in entry]
+        step = f", step {state.global_step}" if "steps" in (args.logging_strategy, args.eval_strategy) else ""
+        if state.is_world_process_zero:
+            tqdm.write(f"Epoch {state.epoch or 0:.4g}{step}: {', '.join(losses[-1:] + facts)}", file=sys.stderr)

@@ -3,19 +3,28 @@
 import math
 import random
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from turntag.configuration.validation import check_names, check_types
-from turntag.data import CORPORA, TASKS, Task, Turn, read_dialogues
-from turntag.data.sources import find_parts
+from turntag.data import (
+    CORPORA,
+    TASKS,
+    Dialogue,
+    Task,
+    Turn,
+    as_label,
+    find_corpus,
+    read_dialogues,
+    read_splits,
+    split_label,
+)
 from turntag.errors import require
 from turntag.inference import load
 from turntag.training.provenance import PRIVATE_DATA
-from turntag.training.splits import as_list
 
-Dialogues = list[list[Turn]]
 _SURE = 0.8
 _PUNCTUATION = re.compile(r"[.,!?;:\"()]")
 
@@ -67,26 +76,34 @@ class Source:
         return source
 
     @property
+    def is_corpus(self) -> bool:
+        """Whether it is certainly public: a corpus by its name, and not a user's folder of that name."""
+        return self.name.lower() in CORPORA and not Path(self.name).exists()
+
+    @property
     def public_name(self) -> str:
         """What a model card may call it: a corpus's name or a Hub id, and never a path."""
-        path = Path(self.name)
-        for name in (path.name.lower(), path.parent.name.lower()):
-            if name in CORPORA:
-                return name.removesuffix("-original")
-        return self.name if re.fullmatch(r"\w[\w-]*/[\w.-]+", self.name) and not path.exists() else PRIVATE_DATA
+        if corpus := find_corpus(self.name):
+            return corpus.name.removesuffix("-original")
+        is_hub_id = re.fullmatch(r"\w[\w-]*/[\w.-]+", self.name) and not Path(self.name).exists()
+        return self.name if is_hub_id else PRIVATE_DATA
 
-    def load(self) -> tuple[Dialogues, Dialogues]:
+    def load(self) -> tuple[list[list[Turn]], list[list[Turn]]]:
         """The training dialogues, and the development ones if there are any."""
-        splits = find_parts(self.name)
-        return self.read("train"), self.read("validation") if self.development and "validation" in splits else []
+        splits = read_splits(self.name, columns=self.columns, encoding=self.encoding)
+        name = None if None in splits else "train"
+        require(name in splits, f"{self.name} has no training split, only: {', '.join(map(str, splits))}.")
+        return self._convert(splits[name]), self._convert(splits.get("validation", ()) if self.development else ())
 
-    def read(self, split: str) -> Dialogues:
+    def read(self, split: str) -> list[list[Turn]]:
         return self._convert(read_dialogues(self.name, split=split, columns=self.columns, encoding=self.encoding))
 
-    def _convert(self, dataset: Any) -> Dialogues:
-        relabel = {task: {old.casefold(): new for old, new in pairs.items()} for task, pairs in self.relabel.items()}
+    def _convert(self, read: Iterable[Dialogue]) -> list[list[Turn]]:
+        relabel = {
+            task: {as_label(old): as_label(new) for old, new in pairs.items()} for task, pairs in self.relabel.items()
+        }
         dialogues = []
-        for turns in as_list(dataset):
+        for turns in (dialogue["turns"] for dialogue in read):
             for task, changes in relabel.items():
                 for turn in turns:
                     if (label := turn[task]) is not None:  # type: ignore[literal-required]
@@ -95,16 +112,16 @@ class Source:
             dialogues += [turns[start : start + size] for start in range(0, len(turns), size)]
         return dialogues
 
-    def augment(self, dialogues: Dialogues) -> Dialogues:
+    def augment(self, dialogues: list[list[Turn]]) -> list[list[Turn]]:
         """Apply the settings that are for training dialogues alone."""
-        if wanted := {label.casefold() for label in self.having}:
+        if wanted := set(map(as_label, self.having)) - {None}:
             dialogues = [turns for turns in dialogues if any(turn[task] in wanted for turn in turns for task in TASKS)]
             require(dialogues, f"{self.name} has no training turn labelled {' or '.join(self.having)}.")
         chance = random.Random(self.name)
-        whole = math.floor(self.repeat)
-        chosen = dialogues * whole + chance.sample(dialogues, round((self.repeat - whole) * len(dialogues)))
+        copies = math.floor(self.repeat)
+        chosen = dialogues * copies + chance.sample(dialogues, round((self.repeat - copies) * len(dialogues)))
         if self.teacher:
-            chosen = self._taught(chosen, self.teacher, chance)
+            chosen = self._pseudo_labelled(chosen, self.teacher, chance)
         resampled = []
         for turns in chosen:
             if chance.random() < self.cut_off:
@@ -114,22 +131,23 @@ class Source:
             resampled.append(turns)
         return resampled
 
-    def _taught(self, dialogues: Dialogues, teacher: str, chance: random.Random) -> Dialogues:
+    def _pseudo_labelled(self, dialogues: list[list[Turn]], teacher: str, chance: random.Random) -> list[list[Turn]]:
         """Copies with the teacher's labels. It reads a repeated dialogue once."""
         tagger, distinct = load(teacher), {id(turns): turns for turns in dialogues}
         guesses = dict(zip(distinct, tagger.stream(distinct.values(), probabilities=True), strict=True))
-        taught = [[turn.copy() for turn in turns] for turns in dialogues]
-        for turns, copies in zip(dialogues, taught, strict=True):
+        labelled = [[turn.copy() for turn in turns] for turns in dialogues]
+        for turns, copies in zip(dialogues, labelled, strict=True):
             for turn, guess in zip(copies, guesses[id(turns)], strict=True):
                 for task in tagger.model.config.labels:
-                    turn[task] = self._settle(task, turn[task], guess[f"{task}_probabilities"], chance)
-        return taught
+                    probabilities = {as_label(name) or name: p for name, p in guess[f"{task}_probabilities"].items()}
+                    turn[task] = self._settle(task, turn[task], probabilities, chance)
+        return labelled
 
     def _settle(self, task: Task, label: str | None, probabilities: dict[str, float], chance: random.Random) -> str:
         """One label among those that a turn may have."""
         if label is None and task in self.when_unsure and max(probabilities.values()) < _SURE:
-            return self.when_unsure[task]
-        allowed = label.split("|") if label else list(probabilities)
+            return self.when_unsure[task].casefold()
+        allowed = split_label(label) or list(probabilities)
         weights = [probabilities.get(name, 0) for name in allowed]
         if self.draw and any(weights):
             return chance.choices(allowed, weights)[0]

@@ -1,17 +1,41 @@
 """Which weights learn, and how fast: frozen layers, LoRA and learning rates."""
 
 import re
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
+import torch
 from torch import Tensor, nn
 
 from turntag.errors import require
 from turntag.modeling import TaggerModel
 from turntag.modeling.encoders import TransformerEncoder
-from turntag.modeling.lora import adapters
-from turntag.training.arguments import DialogueTrainingArguments
+from turntag.modeling.lora import adapters, merge_adapters
+from turntag.training.arguments import HEAD_LEARNING_RATE, DialogueTrainingArguments
+from turntag.training.provenance import is_fine_tuning
 
 _LAYER = re.compile(r"\.layers?\.(\d+)\.")
+
+
+class Rates(NamedTuple):
+    encoder: float
+    head: float
+
+
+def has_adapters(model: nn.Module) -> bool:
+    return bool(adapters(model) or getattr(model, "peft_config", None))
+
+
+def _layers(model: TaggerModel) -> int:
+    """How many transformer layers the encoder has."""
+    return model.config.encoder_config.num_hidden_layers if isinstance(model.encoder, TransformerEncoder) else 0
+
+
+def _depths(model: TaggerModel) -> dict[Tensor, int]:
+    """The place of each weight of the transformer or the BiLSTM. All others count as the head's."""
+    encoder = model.encoder.backbone if isinstance(model.encoder, TransformerEncoder) else model.encoder
+    return {weight: _depth(f".{name}", _layers(model)) for name, weight in encoder.named_parameters()}
 
 
 def _depth(name: str, layers: int) -> int:
@@ -27,7 +51,6 @@ def _add_adapters(backbone: Any, rank: int, above: int) -> None:
     layers = backbone.config.num_hidden_layers
     linears = [name for name, module in backbone.named_modules() if isinstance(module, nn.Linear)]
     targets = [name for name in linears if _depth(f".{name}", layers) > above]
-    require(targets, "LoRA needs a layer that freeze_layers leaves free.")
     inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets), backbone)
     del backbone.peft_config  # Or transformers would take the encoder for a PEFT model, and save only adapters.
     for layer in adapters(backbone).values():
@@ -36,32 +59,73 @@ def _add_adapters(backbone: Any, rank: int, above: int) -> None:
         weight.requires_grad |= "token_type" in name  # DiaBERT's segments mean something new.
 
 
-def choose_trainable(model: TaggerModel, args: DialogueTrainingArguments) -> None:
-    """Add LoRA adapters and freeze layers as `args` say, and settle the learning rates that they leave open."""
-    encoder, pretrained = model.encoder, isinstance(model.encoder, TransformerEncoder)
-    layers = model.config.encoder_config.num_hidden_layers if pretrained else 0
-    require(pretrained or not args.activation_checkpointing, "activation_checkpointing needs a transformer encoder.")
+def _train_head_with_adapters(model: TaggerModel) -> None:
+    """PEFT freezes the head too, though it may be new. Train it, and have it saved with the adapter."""
+    from peft.tuners.tuners_utils import BaseTunerLayer
+    from peft.utils import set_additional_trainable_modules
+
+    if not any(weight.requires_grad for weight in model.head.parameters()):
+        name = next(module.active_adapters[0] for module in model.modules() if isinstance(module, BaseTunerLayer))
+        settings: Any = model.peft_config[name]
+        settings.modules_to_save = [*(settings.modules_to_save or []), "head", "scorer"]
+        set_additional_trainable_modules(model, settings, {}, name)
+
+
+def check_encoder(model: TaggerModel, args: DialogueTrainingArguments) -> None:
+    """Refuse settings that this encoder has no use for."""
+    layers = _layers(model)
+    for name in ("activation_checkpointing", "neftune_noise_alpha"):
+        require(layers or getattr(args, name) in (None, False), f"{name} needs a transformer encoder.")
     require(0 <= (args.freeze_layers or 0) <= layers, f"freeze_layers must be from 0 to {layers} for this encoder.")
-    if args.lora_rank is not None and not adapters(model):
-        require(pretrained and args.lora_rank > 0, "LoRA needs a transformer encoder and a positive lora_rank.")
-        _add_adapters(encoder.backbone, args.lora_rank, above=args.freeze_layers or 0)
+    if args.lora_rank is not None:
+        require(layers and args.lora_rank > 0, "LoRA needs a transformer encoder and a positive lora_rank.")
+        require(args.freeze_layers != layers, "LoRA needs a layer that freeze_layers leaves free.")
+        require(not has_adapters(model), "The model has adapters already. Leave lora_rank out to train them.")
+
+
+@contextmanager
+def trainable_weights(model: TaggerModel, args: DialogueTrainingArguments) -> Iterator[None]:
+    """Add LoRA adapters and freeze weights as `args` say, for one run. Adapters that the user added stay."""
+    if getattr(model, "peft_config", None):
+        _train_head_with_adapters(model)
+    before = {weight: weight.requires_grad for weight in model.parameters()}
+    if args.lora_rank:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(args.seed)
+            _add_adapters(model.encoder.backbone, args.lora_rank, above=args.freeze_layers or 0)
     if args.freeze_layers is not None:
-        for name, weight in encoder.named_parameters():
-            weight.requires_grad &= _depth(name, layers) > args.freeze_layers
-    if args.learning_rate is None:
-        args.learning_rate = 1e-3 if not pretrained else 5e-4 if args.lora_rank else 5e-5
-    if args.head_learning_rate is None:
-        args.head_learning_rate = 1e-3 if pretrained else args.learning_rate
+        for weight, depth in _depths(model).items():
+            weight.requires_grad &= depth > args.freeze_layers
+    by_default = _layers(model) and is_fine_tuning(model.config) and not has_adapters(model)
+    if by_default if args.freeze_word_embeddings is None else args.freeze_word_embeddings:
+        model.get_input_embeddings().requires_grad_(False)
+    try:
+        yield
+    finally:
+        if args.lora_rank:
+            merge_adapters(model)
+        for weight, learns in before.items():
+            weight.requires_grad = learns
 
 
-def parameter_groups(model: TaggerModel, args: Any) -> list[dict[str, Any]]:
+def learning_rates(model: TaggerModel, args: DialogueTrainingArguments) -> Rates:
+    """The rates of `args`, with defaults that suit the encoder."""
+    encoder, head = args.learning_rate, args.head_learning_rate
+    if encoder is None:
+        encoder = 1e-3 if not _layers(model) else 5e-4 if has_adapters(model) else 5e-5
+    if head is None:
+        head = HEAD_LEARNING_RATE if _layers(model) else encoder
+    return Rates(encoder, head)
+
+
+def parameter_groups(model: TaggerModel, args: DialogueTrainingArguments) -> list[dict[str, Any]]:
     """The optimizer's groups. Only matrices decay."""
-    layers = getattr(model.config.encoder_config, "num_hidden_layers", 0)
-    groups: dict[tuple[Any, float], list[Tensor]] = {}
-    for name, weight in model.named_parameters():
+    rates, layers, depths = learning_rates(model, args), _layers(model), _depths(model)
+    groups: dict[tuple[float, float], list[Tensor]] = {}
+    for weight in model.parameters():
         if weight.requires_grad:
-            rate = args.head_learning_rate
-            if name.startswith("encoder."):
-                rate = args.learning_rate * args.layer_decay ** max(0, layers - _depth(name, layers))
+            rate = (
+                rates.encoder * args.layer_decay ** max(0, layers - depths[weight]) if weight in depths else rates.head
+            )
             groups.setdefault((rate, args.weight_decay if weight.ndim > 1 else 0.0), []).append(weight)
     return [{"params": weights, "lr": rate, "weight_decay": decay} for (rate, decay), weights in groups.items()]

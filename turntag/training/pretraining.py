@@ -18,10 +18,11 @@ from turntag.modeling.pretrained import load_backbone, load_tokenizer, quietly, 
 from turntag.processing import DialogueProcessor
 from turntag.processing.normalization import is_corpus_spelling
 from turntag.sharing.saving import atomic_folder
-from turntag.training.folder import nothing_to_resume, remove_checkpoints
+from turntag.training.arguments import DialogueTrainingArguments
+from turntag.training.dataset import Dialogues
+from turntag.training.folder import exclusive, nothing_to_resume, remove_checkpoints
 from turntag.training.resumable import ResumableTrainer
 from turntag.training.run import training_arguments
-from turntag.training.splits import as_list
 
 _DEFAULTS = {"num_train_epochs": 3, "learning_rate": 5e-5, "warmup_steps": 0.06, "per_device_train_batch_size": 8}
 _WITHOUT_EVALUATION = {"eval_strategy": "no", "metric_for_best_model": None}
@@ -36,16 +37,20 @@ def windows_of(processor: DialogueProcessor, dialogues: Any, segments: bool) -> 
 
 
 def pretrain(dataset: Any, encoder: str, output_dir: str | PathLike, *, resume: bool = False, **settings: Any) -> None:
-    """Teach `encoder` to read whole dialogues, and save it as an ordinary encoder for `layout="diabert"`.
+    """Teach `encoder` to read entire dialogues, and save it as an ordinary encoder for `layout="diabert"`.
 
     Args:
         dataset: Dialogues, as `load_dialogues` gives them. They need no labels.
         settings: Fields of `DialogueTrainingArguments`.
     """
     args = training_arguments(_DEFAULTS | settings | _WITHOUT_EVALUATION | {"output_dir": str(output_dir)})
-    if nothing_to_resume(Path(output_dir), resume, args.overwrite):
-        return
-    dialogues = as_list(dataset)
+    with exclusive(Path(output_dir), args.should_save):
+        if not nothing_to_resume(Path(output_dir), resume, args.overwrite):
+            _pretrain(Dialogues.parse(dataset), encoder, args, resume)
+
+
+def _pretrain(dialogues: Dialogues, encoder: str, args: DialogueTrainingArguments, resume: bool) -> None:
+    output_dir = Path(args.output_dir or "")
     set_seed(args.seed)
     tokenizer = load_tokenizer(encoder)
     config = AutoConfig.from_pretrained(encoder, trust_remote_code=False)
@@ -67,4 +72,4 @@ def pretrain(dataset: Any, encoder: str, output_dir: str | PathLike, *, resume: 
         with atomic_folder(output_dir) as staging, quietly():
             model.save_pretrained(staging)
             tokenizer.save_pretrained(staging)
-        remove_checkpoints(Path(output_dir))
+        remove_checkpoints(output_dir)

@@ -7,9 +7,8 @@ from typing import Any
 
 from turntag.configuration import TaggerConfig
 from turntag.errors import require
-from turntag.modeling import TaggerModel
 from turntag.training.arguments import DialogueTrainingArguments
-from turntag.training.splits import as_list
+from turntag.training.folder import OVERWRITE
 
 PRIVATE_DATA = "own-data"
 
@@ -17,24 +16,39 @@ _SETTINGS = (
     *("num_train_epochs", "learning_rate", "head_learning_rate", "layer_decay", "lr_scheduler_type", "warmup_steps"),
     *("weight_decay", "per_device_train_batch_size", "gradient_accumulation_steps", "world_size", "max_grad_norm"),
     *("freeze_layers", "lora_rank", "prior_correction", "early_stopping_patience", "bf16", "fp16", "seed"),
+    *("freeze_word_embeddings", "load_best_model_at_end"),
 )
 _REWRITTEN_BY_SAVING = {"architectures", "dtype", "encoder_config", "transformers_version"}
-_MAY_CHANGE = {"num_train_epochs", "early_stopping_patience", *_REWRITTEN_BY_SAVING}
+_MAY_CHANGE = {"num_train_epochs", "early_stopping_patience", "load_best_model_at_end", *_REWRITTEN_BY_SAVING}
 
 
-def record_run(
-    model: TaggerModel, args: DialogueTrainingArguments, data_names: Sequence[str], training: Any, development: Any
+def record_data(
+    config: TaggerConfig, names: Sequence[str], training: Any, development: Any, resumed: Path | None
 ) -> None:
-    """Describe this run. The names of earlier runs' data are kept, because their terms still apply."""
+    """Describe this run's data. The names of earlier runs' data are kept, because their terms still apply."""
     splits = {"training": training} | (development if isinstance(development, dict) else {"development": development})
-    sizes = {name: list(map(len, as_list(split))) for name, split in splits.items() if split is not None}
-    settings = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
-    provenance = model.config.provenance
-    provenance["splits"] = {name: {"dialogues": len(turns), "turns": sum(turns)} for name, turns in sizes.items()}
-    provenance["settings"] = {name: getattr(value, "value", value) for name, value in settings.items()}
+    provenance = config.provenance
+    earlier = provenance.get("earlier_data", []) + provenance.get("data", [])
+    if resumed:  # The model in memory may have been through this very run.
+        earlier = json.loads((resumed / "config.json").read_bytes())["provenance"].get("earlier_data", [])
+    provenance["earlier_data"], provenance["data"] = list(dict.fromkeys(earlier)), list(names)
+    provenance["splits"] = {
+        name: {"dialogues": len(split), "turns": sum(map(len, split))} for name, split in splits.items() if split
+    }
     provenance["results"] = []
-    provenance["earlier_data"] = list(dict.fromkeys(provenance.get("earlier_data", []) + provenance.get("data", [])))
-    provenance["data"] = list(data_names)
+
+
+def is_fine_tuning(config: TaggerConfig) -> bool:
+    """Whether the run that `record_data` described starts from a trained model."""
+    return bool(config.provenance.get("earlier_data"))
+
+
+def record_settings(config: TaggerConfig, args: DialogueTrainingArguments, rates: tuple[float, float]) -> None:
+    settings = {name: getattr(args, name) for name in _SETTINGS}
+    settings["learning_rate"], settings["head_learning_rate"] = rates
+    config.provenance["settings"] = {
+        name: getattr(value, "value", value) for name, value in settings.items() if value is not None
+    }
 
 
 def record_results(config: TaggerConfig, protocol: str, scores: dict[Any, dict]) -> None:
@@ -57,5 +71,6 @@ def check_same_run(checkpoint: Path, config: TaggerConfig) -> None:
     for name in saved | current:
         require(
             saved.get(name) == current.get(name),
-            f"{checkpoint} belongs to a run with other {name}. Resume with the same settings, or use --overwrite.",
+            f"{checkpoint} belongs to a run with other {name}. Resume with the same settings, or start again with "
+            f"{OVERWRITE}.",
         )

@@ -1,4 +1,4 @@
-"""Recipes: a whole training run in a small YAML file."""
+"""Recipes: a training run in a small YAML file."""
 
 import re
 from dataclasses import dataclass, field, fields
@@ -77,7 +77,7 @@ class Recipe:
 
     @classmethod
     def load(cls, name: str | PathLike | dict[str, Any] | None = None, *assignments: str, **changes: Any) -> Self:
-        """Read a bundled recipe or a file. Apply `changes`, then `assignments` such as "training.seed=1"."""
+        """Read an installed recipe or a file. Apply `changes`, then `assignments` such as "training.seed=1"."""
         settings = _merged(_read(name or {}), changes)
         for assignment in assignments:
             key, equals, value = assignment.partition("=")

@@ -1,17 +1,24 @@
 """A Trainer whose run can be killed at any point, and that overwrites nothing unasked."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from transformers import PrinterCallback, ProgressCallback, Trainer
 from transformers.trainer_utils import TrainOutput
 
+from turntag.errors import require
 from turntag.inference.sharding import pause_at_exit
 from turntag.training.callbacks import ProgressBars, ProgressMessages
-from turntag.training.folder import remove_checkpoints, starting_point
+from turntag.training.folder import check_folder, damaged_file, exclusive, last_intact_checkpoint, remove_checkpoints
 
 
 class ResumableTrainer(Trainer):
+    """A subclass sets a run up in `_before_run`, puts what is to be undone on `_run`, and ends in `_after_run`."""
+
+    _run: ExitStack
+    _trained_in: frozenset[Path] = frozenset()  # Where this trainer's last run went to its end.
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.args.save_total_limit == 1:  # With 1, a kill during the Trainer's last clean-up leaves no way on.
@@ -23,20 +30,40 @@ class ResumableTrainer(Trainer):
             self.add_callback(ProgressBars)
         self.add_callback(ProgressMessages)
 
-    def train(self, resume_from_checkpoint: Any = None, *args: Any, **kwargs: Any) -> TrainOutput:
-        """Train. `resume_from_checkpoint=True` goes on from the last whole checkpoint, or starts if there is none."""
-        folder: Any = self.args.output_dir
-        start = starting_point(folder, bool(resume_from_checkpoint), getattr(self.args, "overwrite", False))
-        self.accelerator.wait_for_everyone()
-        if isinstance(resume_from_checkpoint, str | Path):
-            start = Path(resume_from_checkpoint)
-        elif self.args.should_save:
-            remove_checkpoints(folder, after=start)
-        self.accelerator.wait_for_everyone()
-        return super().train(str(start) if start else None, *args, **kwargs)
+    def train(
+        self, resume_from_checkpoint: Any = None, trial: Any = None, ignore_keys_for_eval: Any = None
+    ) -> TrainOutput:
+        """Train. `resume_from_checkpoint=True` goes on from the last intact checkpoint, or starts if there is none."""
+        folder = Path(self._get_output_dir(trial))
+        overwrite = getattr(self.args, "overwrite", False) or folder.resolve() in self._trained_in
+        with exclusive(folder, self.args.should_save), ExitStack() as self._run:
+            check_folder(folder, bool(resume_from_checkpoint), overwrite)
+            if is_named := isinstance(resume_from_checkpoint, str | Path):
+                start: Path | None = Path(resume_from_checkpoint)
+                file = damaged_file(Path(resume_from_checkpoint))
+                require(file is None, f"{file} is damaged or missing. Resume from another checkpoint.")
+            else:
+                start = last_intact_checkpoint(folder) if resume_from_checkpoint else None
+            self._before_run(start)
+            self._trained_in -= {folder.resolve()}
+            self.accelerator.wait_for_everyone()
+            if self.args.should_save and not is_named:
+                remove_checkpoints(folder, after=start)
+            self.accelerator.wait_for_everyone()
+            self._run.callback(setattr, self, "is_in_train", False)  # The base class leaves it set after an error.
+            output = super().train(str(start) if start else None, trial, ignore_keys_for_eval)
+            self._trained_in |= {folder.resolve()}
+            self._after_run()
+        return output
+
+    def _before_run(self, start: Path | None) -> None:
+        """`start` is the checkpoint that the run will go on from."""
+
+    def _after_run(self) -> None:
+        """Called only if the run went to its end."""
 
     def _save_rng_state(self, output_dir: str) -> None:
-        """Every process must have written its part before the first marks the checkpoint as whole."""
+        """Every process must have written its part before the first marks the checkpoint as complete."""
         super()._save_rng_state(output_dir)
         self.accelerator.wait_for_everyone()
 
