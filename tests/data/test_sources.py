@@ -36,6 +36,7 @@ def test_folders_named_for_splits(save, said, tmp_path):
     save("more.txt", "Hi")
     with pytest.raises(InputError, match=r"more\.txt: The files beside"):
         load_dialogues(tmp_path, "test")
+    assert len(said(tmp_path)) == 5
 
 
 @pytest.mark.parametrize(
@@ -59,6 +60,16 @@ def test_a_split_column_may_be_about_something_else_but_has_no_gaps(save, said):
     assert said(save("a.csv", "split,text\nsales,a\nbilling,b\n"), split="test") == [["a", "b"]]
     with pytest.raises(InputError, match="Dialogue 2 has no split"):
         said(save("a.csv", "split,chat_id,text\ntrain,1,a\n,2,b\n"), split="train")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("dev-standup", "sales-training"), ("dev-standup", "sales-training", "budget"), ("test", "license-renewal")],
+)
+def test_words_within_names_make_no_splits(names, save, tmp_path):
+    for name in (*names, "LICENSE"):
+        save(f"{name}.txt", "Hi")
+    assert len(load_dialogues(tmp_path, "train")) == len(names)
 
 
 def test_hub_and_saved_datasets(monkeypatch, tmp_path, said):
@@ -89,6 +100,21 @@ def test_windows_text_is_not_taken_for_damaged_utf8(text, save, said):
     assert said(save("chat.txt", text.encode("cp1252"))) == [[text]]
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding", "word"),
+    [
+        ("Аня: Привет как дела", "cp1251", "Аня"),
+        ("Li: 我的订单在哪里", "gb18030", "我的订单在哪里"),
+        ("Ana: It’s", "cp1252", "It’s"),
+    ],
+)
+def test_a_guessed_encoding_is_shown_with_a_word(text, encoding, word, save, said, caplog):
+    assert said(save("chat.txt", text.encode())) == [[text]]
+    assert "guess" not in caplog.text
+    assert said(save("chat.txt", text.encode(encoding))) == [[text]]
+    assert f"as in '{word}" in caplog.text
+
+
 def test_other_encodings_are_named(save, said):
     path = save("chat.txt", "Иван: Привет".encode("cp1251"))
     assert said(path, encoding="cp1251") == [["Иван: Привет"]]
@@ -103,11 +129,7 @@ def test_other_encodings_are_named(save, said):
         ("a.csv", b" \n", "empty"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0", "binary"),
         ("a.txt", "Zoë: Hi\nBen: Café".encode()[:-1], "line 2: .*cut off or not utf-8"),
-        ("a.txt", "Ana: Hi 😀".encode()[:-1], "cut off or not utf-8"),
-        ("a.txt", "Ana: It’".encode()[:-1], "cut off or not utf-8"),
-        ("a.txt", "Zoë: It".encode() + b"\x92s here", "cut off or not utf-8"),
-        ("a.txt", b"\xef\xbb\xbfAna: \x93Caf\xe9 au lait\x94", "cut off or not utf-8"),
-        ("a.txt", "Ana: Hi".encode("utf-16")[:-1], "cut off or not utf-16"),
+        ("a.txt", "Ana: Hi".encode("utf-16")[:-1], "cut off or not UTF-16"),
         ("a.txt", b"%PDF-1.7", "a PDF"),
         ("a.xlsx", b"PK\x03\x04\x14\0", "cut off"),
         ("a.parquet", b"PAR1\x15\x04", "cut off"),

@@ -1,4 +1,3 @@
-import zipfile
 from datetime import datetime
 
 import pandas as pd
@@ -45,7 +44,27 @@ def test_every_table_gives_the_same_turns(form, tmp_path, said):
         ("text\na\ntext\nb\n", [["a", "text", "b"]]),
         ("who,text,n\nuser,message,chat\nbot,b,1\n", [["user: message", "bot: b"]]),
         ("user_id,role,text\n7,user,a\n7,bot,b\n", [["user: a", "bot: b"]]),
-        ("created_at,sent_at,text\n1,3,b\n1,2,a\n", [["a", "b"]]),
+        ("created_at,sent_at,text\n1,2024-01-03,b\n1,2024-01-02,a\n", [["a", "b"]]),
+        ("name,role,text\nAna,customer,a\nAna,agent,b\n", [["customer: a", "agent: b"]]),
+        ("role,content\nmanager,a\ndeveloper,b\n", [["manager: a", "developer: b"]]),
+        ("Ticket #,text\n1,a\n2,b\nGrand Total,2\n", [["a"], ["b"]]),
+        ("text,n\nTotal,2\n", [["Total"]]),
+        (
+            "chat_id,prompt,response\n1,a,b\n2,c,\n1,d,e\n",
+            [["user: a", "assistant: b", "user: d", "assistant: e"], ["user: c"]],
+        ),
+        ("text,reply\na,TRUE\nb,0\n", [["a", "b"]]),
+        ('speaker,text\nA,"No\nB,why\nA,it is 27"\nB,ok\n', [['A: "No', "B: why", 'A: it is 27"', "B: ok"]]),
+        ('n,text,who\n1,"No,A\n2,27",B\n3,ok,A\n', [['A: "No', 'B: 27"', "A: ok"]]),
+        (
+            'speaker,text\nA,"Hi, Ben\nThanks, Ana\nThanks, all"\nB,ok\n',
+            [["A: Hi, Ben\nThanks, Ana\nThanks, all", "B: ok"]],
+        ),
+        ('n,text\n1,"Prices, then\n2, or 3"\n2,ok\n', [["Prices, then\n2, or 3", "ok"]]),
+        ('text,speaker\n"Hi, Ben\nBye",A\nok,B\n', [["A: Hi, Ben\nBye", "B: ok"]]),
+        ("id,parent_id,body\nc,t1_a,c\na,t3_x,a\nb,t3_x,b\nd,t3_y,d\n", [["a", "c", "b"], ["d"]]),
+        ("tweet_id,in_reply_to_status_id,text\n2,1.0,b\n1,,a\n3,,c\n4,,d\n", [["a", "b"], ["c"], ["d"]]),
+        ("id,reply_to,text\n1,,a\n2,,b\n3,1,c\n4,,d\n", [["a", "b", "c", "d"]]),
         ("chat_id,turn,time,text\n7,1,9:00,a\n7,2,9:01,b\n7,1,9:05,c\n", [["a", "b", "c"]]),
         ("Transcript\n\nspeaker,text,\n,,\nA,\nspeaker,text,\nB,b,,\n", [["A: ", "B: b"]]),
         ("text\nHi, there\nBye\n", [["Hi, there", "Bye"]]),
@@ -65,13 +84,13 @@ def test_grouping_and_untidy_files(content, expected, save, said):
         ("turn", ["2", "9", "10"]),
         ("timestamp", ["1700000000", "1700000000.5", "1700000001"]),
         ("Created At", ["2024-01-01T12:00+05:00", "2024-01-01T08:00Z", "2024-01-01T04:00-05:00"]),
-        ("time", ["9:59", "10:00", "10:00"]),
-        ("time", ["23:58", "23:59", "00:01"]),
-        ("time", ["11:30", "12:59", "1:01"]),
-        ("time", ["11:59 AM", "12:05 PM", "1:00 PM"]),
-        ("start", ["05:10", "20:30", "1:00:05"]),
         ("timestamp", ["31/01/2024 23:00", "01/02/2024 08:00", "01/02/2024 10:00"]),
         ("timestamp", ["1/31/24 9:00 PM", "2/1/24 9:00 AM", "2/1/24 1:00 PM"]),
+        ("utterance_id", ["7", "8", "10"]),
+        (
+            "created_at",
+            ["Fri Mar 31 10:05:00 +0000 2017", "Sat Apr 01 09:05:00 +0000 2017", "Sun Apr 02 09:05:00 +0000 2017"],
+        ),
         ("date", ["30 Mar 2024 09:00", "1 Apr 2024 09:00", "2 Apr 2024 08:00"]),
         ("date", ["Mar 9 2024 at 11:00 AM", "9 March 2024 12:30:00.5", "Mar 9 2024 1:00 PM"]),
     ],
@@ -80,6 +99,34 @@ def test_a_column_sets_the_order(column, keys, save, said):
     rows = [f"{key},{text}" for key, text in zip(keys, "abc", strict=True)]
     for lines in (rows, rows[::-1]):
         assert said(save("chat.csv", "\n".join([f"{column},text", *lines]))) == [["a", "b", "c"]]
+
+
+@pytest.mark.parametrize(
+    ("column", "keys"),
+    [
+        ("time", ["23:58", "00:01", "soon"]),
+        ("time", ["1745", "830", "900"]),
+        ("time", ["Fri 17:00", "Mon 09:00", "Tue 08:00"]),
+        ("date", ["30 Dec", "31 Dec", "1 Jan"]),
+        ("date", ["01/02/2024", "02/01/2024", "03/01/2024"]),
+        ("start", ["12.5", "0.0", "3.1"]),
+        ("timestamp", ["2024-03-14 11:45", "2024-03-14 12:30", "2024-03-14 2:15"]),
+        ("timestamp", ["2024-03-14 11:45 CET", "2024-03-14 06:00 EST", "2024-03-14 12:15 CET"]),
+        ("chat_id,turn", ["1,1", "1,2", "1,1"]),
+        ("turn_id", ["700", "31", "5"]),
+        ("turn", ["1.9", "1.10", "2.1"]),
+    ],
+)
+def test_other_columns_prove_no_order(column, keys, save, said):
+    rows = [f"{key},{text}" for key, text in zip(keys, "abc", strict=True)]
+    assert said(save("chat.csv", "\n".join([f"{column},text", *rows]))) == [["a", "b", "c"]]
+
+
+@pytest.mark.parametrize("keys", [["1.5", "10"], ["59:30", "1:00:05"], ["11:59 AM", "1:00 PM"], ["9/1/24", "10/1/24"]])
+def test_any_column_that_the_user_names_sets_the_order(keys, save, said):
+    assert said(save("a.csv", f"at,text\n{keys[1]},b\n{keys[0]},a\n"), columns={"order": "at"}) == [["a", "b"]]
+    with pytest.raises(InputError, match="Cannot order the turns by 'at'"):
+        said(save("a.csv", f"at,text\n{keys[1]},b\nsoon,a\n"), columns={"order": "at"})
 
 
 @pytest.mark.parametrize(
@@ -100,7 +147,7 @@ def test_a_row_without_a_time_keeps_its_place(save, said):
 
 def test_columns_can_be_named_joined_and_turned_off(save, said):
     path = save("chat.csv", "Day,Room,Note,time,Sentiment,Emotion\n1,x,a,3,Bad,Fear\n1,y,b,2,Ok,Joy\n1,x,c,1,Ok,Joy\n")
-    columns = {"text": "note", "dialogue_id": ["Day", "Room"]}
+    columns = {"text": "note", "dialogue_id": ["Day", "Room"], "order": "time"}
     assert said(path, columns=columns) == [["c", "a"], ["b"]]
     assert said(path, columns=columns | {"dialogue_id": "Day,Room", "order": ""}) == [["a", "c"], ["b"]]
     assert said(path, "sentiment", columns=columns) == [["ok", "bad"], ["ok"]]
@@ -132,8 +179,7 @@ def test_predictions_are_gold_only_when_named(save, said, caplog):
         ("speaker,text,act\nA,Hi,inform\nB,Cut o", "line 3: The row has 2 cells"),
         ("chat_id,text\n1,a\n1,b\n,c\n", "line 4: 'chat_id' is empty"),
         ("turn,text\n1,a\n2,b\n1,c\n", "'turn' starts again"),
-        ("time,text\n10:00,a\nsoon,b\n", "line 3: Cannot order the turns by 'soon'"),
-        ("date,text\n01/02/2024,a\n02/01/2024,b\n", "line 2: .* the day or the month first"),
+        ("date,text\n01/02/2024,a\n01/01/2024,b\n02/01/2024,c\n", "line .: .* the day or the month first"),
     ],
 )
 def test_faults_name_the_file_the_place_and_the_cause(content, message, save, said):
@@ -141,7 +187,7 @@ def test_faults_name_the_file_the_place_and_the_cause(content, message, save, sa
         said(save("chat.csv", content))
 
 
-def test_each_sheet_with_texts_is_read(tmp_path):
+def test_each_sheet_with_texts_is_read(tmp_path, caplog):
     with Workbook(path := tmp_path / "book.xlsx", {"default_date_format": "yyyy-mm-dd"}) as book:
         book.add_worksheet("Notes").write_row(0, 0, ["Exported on Monday"])
         for name in ("May", "June"):
@@ -150,18 +196,26 @@ def test_each_sheet_with_texts_is_read(tmp_path):
             sheet.write_column(0, 1, ["date", datetime(2024, 5, 2), datetime(2024, 5, 1, 9)])
     read = {dialogue["id"]: [turn["text"] for turn in dialogue["turns"]] for dialogue in read_dialogues(path)}
     assert read == {"May:0": ["How many?", "42"], "June:0": ["How many?", "42"]}
+    assert "Passing over the sheet 'Notes'" in caplog.text
 
 
-def test_vast_sheets_and_other_archives_are_refused(tmp_path, said):
-    with Workbook(path := tmp_path / "vast.xlsx") as book:
+@pytest.mark.parametrize("far", [(9, 9), (1_000_000, 16_000)])
+def test_merged_cells_hold_for_their_rows_and_a_far_cell_costs_nothing(far, tmp_path, said):
+    with Workbook(path := tmp_path / "book.xlsx") as book:
         sheet = book.add_worksheet()
-        sheet.write(0, 0, "text")
-        sheet.write(1_000_000, 16_000, "stray")
-    with pytest.raises(InputError, match="spans over"):
-        said(path)
-    with zipfile.ZipFile(path := tmp_path / "notes.docx", "w") as archive:
-        archive.writestr("word/document.xml", "<w/>")
-    with pytest.raises(InputError, match="save it as plain text"):
+        sheet.write_row(2, 1, ["speaker", "text"])
+        sheet.merge_range(3, 1, 4, 1, "Ana")
+        sheet.write_column(3, 2, ["a", "see A1:B2", "c"])
+        sheet.write(*far, "stray")
+    assert said(path) == [["Ana: a", "Ana: see A1:B2", "c"]]
+
+
+def test_a_sheet_of_scattered_cells_is_refused(tmp_path, said):
+    with Workbook(path := tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        for index in range(3300):
+            sheet.write(index, index, 1)
+    with pytest.raises(InputError, match="empty cells"):
         said(path)
 
 

@@ -19,8 +19,6 @@ from turntag.errors import InputError
         "Ana [10:30 AM]: Hi",
         "Ana 10:30: Hi",
         "10:30\nAna: Hi",
-        "Ana  0:03\nHi",
-        "10:30:01 From Ana to Everyone:\n\tHi",
         "1/2/24, 10:30 - Ana: Hi",
         "[2024-01-02 10:30:00] Ana: Hi",
     ],
@@ -93,6 +91,19 @@ def cues(*texts, step=1):
         (cues("<c.red>If a <b and c> d</c>, see Q&notes."), ["If a <b and c> d, see Q&notes."]),
         (cues(" \nso<00:00.500><c> we</c>", "so we\n ", "so we\nleft<00:02.500><c> it</c>"), ["so we left it"]),
         (cues("No.", "No."), ["No.", "No."]),
+        (cues("So\n \nwe left.", " "), ["So we left."]),
+        (cues("Hi.") + "\n00:02.000 --> 00:03.000\n", ["Hi."]),
+        (
+            cues("Well.", "Step one: ship.", "Plan B: wait.", "Why?", "Fine."),
+            ["Well.", "Step one: ship.", "Plan B: wait.", "Why?", "Fine."],
+        ),
+        (cues("[Music] Hi.", "[Applause] Bye."), ["[Music] Hi.", "[Applause] Bye."]),
+        (cues("A: Hi.", "the room at the back of the shop: Yo."), ["A: Hi.", "the room at the back of the shop: Yo."]),
+        (
+            cues("A: Hi.", "A: One thing: no.", "B: Yes.\nThe plan: go."),
+            ["A: Hi.", "A: One thing: no.", "B: Yes. The plan: go."],
+        ),
+        (cues("(speaker 0) Hi.", "(speaker 1) Yo."), ["speaker 0: Hi.", "speaker 1: Yo."]),
         (cues("How many?", "42", ""), ["How many?", "42"]),
     ],
 )
@@ -105,7 +116,7 @@ def test_a_joined_turn_spans_its_cues(save):
     assert dialogue["extras"] == {"start": [0, 2], "end": [2, 3]}
 
 
-@pytest.mark.parametrize("end", ["\n2\n00:00:0", "\nStray words\n", "\n00:02.000 --> 00:03.000\n"])
+@pytest.mark.parametrize("end", ["\n2\n00:00:0", "\nStray words\n"])
 def test_cut_off_captions_are_refused(end, save, said):
     with pytest.raises(InputError, match=r"line 11: .*cut off"):
         said(save("chat.vtt", cues("Hi.") + end))

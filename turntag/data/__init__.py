@@ -2,8 +2,8 @@
 
 from turntag.data.audit import label_counts, shared_dialogues
 from turntag.data.corpora import CORPORA, Corpus, find_corpus
-from turntag.data.loading import load_dialogues, read_dialogues, read_splits
-from turntag.data.schema import TASKS, Dialogue, Task, Turn, as_label, as_turn, as_turns, split_label
+from turntag.data.loading import load_dialogues, read_dialogues, read_splits, turn_values
+from turntag.data.schema import TASKS, Dialogue, Task, Turn, Turns, as_label, as_turn, as_turns, split_label
 from turntag.data.writers.output import FORMATS, atomic_file, check_output, check_path
 from turntag.data.writers.terminal import printable
 from turntag.data.writing import write_rows, write_tagged
@@ -16,6 +16,7 @@ __all__ = [
     "Dialogue",
     "Task",
     "Turn",
+    "Turns",
     "as_label",
     "as_turn",
     "as_turns",
@@ -30,6 +31,7 @@ __all__ = [
     "read_splits",
     "shared_dialogues",
     "split_label",
+    "turn_values",
     "write_rows",
     "write_tagged",
 ]

@@ -1,19 +1,18 @@
 """Read dialogues from any source, one at a time or as a `datasets` object."""
 
-import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from turntag.data.readers.columns import Columns, as_columns, plain, remedy
+from turntag.data.readers.columns import Columns, as_columns, find_fields, only, plain
 from turntag.data.readers.places import at
-from turntag.data.schema import SPLITS, TASKS, Dialogue, Turn, as_label, well_formed
+from turntag.data.readers.reading import Notes, Reading
+from turntag.data.schema import SPLITS, Dialogue, Turn, as_label, as_text, well_formed
 from turntag.data.sources import Part, every_part, find_parts
+from turntag.data.summary import LISTED, Summary
 from turntag.errors import InputError
 
 if TYPE_CHECKING:
     from datasets import Dataset, DatasetDict
-
-logger = logging.getLogger(__name__)
 
 ColumnNames = Mapping[str, str | Sequence[str] | None]
 
@@ -38,6 +37,11 @@ def read_splits(
 ) -> dict[str | None, Iterator[Dialogue]]:
     """The dialogues of each split, as file names or a `split` column give them. Without splits, the one key is None."""
     wanted, splits = as_columns(columns), find_parts(sources)
+    if None in splits and len(splits) > 1:
+        raise InputError(
+            f"{splits[None][0].place}: The files beside this one are named for splits, and it is not. "
+            "Move it, put train, dev or test in its name, or name the files to read."
+        )
     if None in splits:
         return _by_column(list(_read(splits[None], wanted, encoding)))
     return {name: _read(parts, wanted, encoding) for name, parts in splits.items()}
@@ -53,8 +57,9 @@ def load_dialogues(
             dataset's id, or a corpus: `dailydialog`, `mastodon`, `mastodon-original`, `meld` or `mrda`.
         split: `train`, `validation` (or `dev`, `val`) or `test`. A source without splits is given whole.
         columns: Names the columns that are not found by themselves, as in `{"text": "Body"}`. The keys are `text`,
-            `speaker`, `act`, `sentiment`, `dialogue_id` and `order`. The last two take a list too. None turns one off.
-        encoding: Needed only for text that is not UTF-8, UTF-16 or Windows-1252.
+            `speaker`, `act`, `sentiment`, `response`, `dialogue_id` and `order`. The last two take a list too.
+            None turns one off.
+        encoding: The text's encoding, where it is not Unicode and the guess is wrong.
 
     Returns:
         A `DatasetDict` if the source has splits and none is asked for, and otherwise a `Dataset`.
@@ -67,11 +72,28 @@ def load_dialogues(
     return splits[None] if None in splits else DatasetDict(splits)
 
 
+def turn_values(dialogue: Dialogue, name: str) -> list[Any]:
+    """Each turn's value in one of the input's other columns, found whatever its case and punctuation, or else None.
+
+    `time` is a turn's time as the file gives it, whichever of the usual names its column has.
+    """
+    extras = dialogue.get("extras", {})
+    names = tuple(extras)
+    if name == "time":
+        fields = find_fields(names, only((), "order"))
+        found = [extras[names[fields[field][0]]] for field in ("date", "time") if field in fields]
+        if len(found) == 2 and all(len(str(time)) < 12 and ":" in str(time) for time in found[1] if time):
+            return [f"{as_text(date)} {as_text(time)}".strip() or None for date, time in zip(*found, strict=True)]
+    else:
+        found = [extras[key] for key in names if plain(key) == plain(name)][:1]
+    return extras[name] if name in extras else found[-1] if found else [None] * len(dialogue["turns"])
+
+
 def _by_column(dialogues: list[Dialogue]) -> dict[str | None, Iterator[Dialogue]]:
     """Sort dialogues by their `split` column, if it names a usual split and so is not about something else."""
     splits: dict[str | None, list[Dialogue]] = {}
     for dialogue in dialogues:
-        cells = next((cells for name, cells in dialogue.get("extras", {}).items() if plain(name) == "split"), [])
+        cells = turn_values(dialogue, "split")
         name = next((as_label(cell) for cell in cells if cell and isinstance(cell, str)), None)
         splits.setdefault(name and SPLITS.get(name, name), []).append(dialogue)
     if SPLITS.keys().isdisjoint(splits):
@@ -82,25 +104,21 @@ def _by_column(dialogues: list[Dialogue]) -> dict[str | None, Iterator[Dialogue]
 
 
 def _read(parts: list[Part], columns: Columns, encoding: str | None) -> Iterator[Dialogue]:
+    summary = Summary()
     for part in parts:
         prefix = well_formed(part.name) + ":" if len(parts) > 1 else ""
-        number = -1
+        number, reading = -1, Reading(columns, encoding, Notes())
         with at(part.place):
-            for number, dialogue in enumerate(part.read(columns, encoding)):
+            for number, dialogue in enumerate(part.read(reading)):
                 dialogue["id"] = prefix + dialogue.get("id", str(number))
-                if number == 0:
-                    _warn_of_predictions(part, dialogue)
+                summary.count(dialogue)
                 yield dialogue
             if number < 0:
                 raise InputError("There are no turns in it. Check that it is the right one and was saved in full.")
-
-
-def _warn_of_predictions(part: Part, dialogue: Dialogue) -> None:
-    names = {plain(name): name for name in dialogue.get("extras", {})}
-    for task in TASKS:
-        if task in names and f"{task}score" in names and not any(turn[task] for turn in dialogue["turns"]):
-            message = "%s: %r has %r beside it, so it is taken for predictions. Is it gold? %s"
-            logger.warning(message, part.place, names[task], names[f"{task}score"], remedy(task, names[task]))
+        summary.note(part.place, reading.notes)
+        if len(parts) <= LISTED or part is parts[-1]:
+            summary.log()
+            summary = Summary()
 
 
 def _as_dataset(dialogues: Iterable[Dialogue]) -> "Dataset":

@@ -21,8 +21,8 @@ MAX_CHARACTERS = 4_000_000
 # How R, pandas, SQL and spreadsheets write a missing value. `na` is one of MRDA's acts, and `none` is a common class.
 _MISSING = re.compile(r"NA|(?i:n/a|<na>|-?nan|null|\\n|#(?:n/a|na|nv|value!|ref!|name\?|div/0!|null!|num!))")
 _INTEGER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
-_UNSPOKEN_ROLES = {"system", "developer", "tool", "function", "function_call", "observation", "ipython"}
-_UNSPOKEN_PARTS = ("tool_use", "tool_result", "thinking")
+_UNSPOKEN_ROLES = {"system", "tool", "function", "function_call", "observation", "ipython"}
+_UNSPOKEN_PARTS = re.compile(r".*(?:tool|function|thinking|reasoning).*")
 _TURN_EXAMPLE = 'A turn is a string or a dict such as {"speaker": "Ana", "text": "Hi"}'
 
 
@@ -33,6 +33,10 @@ class Turn(TypedDict):
     text: str
     act: str | None
     sentiment: str | None
+
+
+class Turns(list[Turn]):
+    """Turns that are parsed already, which `as_turns` gives back as they are."""
 
 
 class Dialogue(TypedDict):
@@ -93,28 +97,44 @@ def split_label(label: str | None) -> list[str]:
 
 
 def is_message(keys: Container[str]) -> bool:
-    """Whether these are the keys of an OpenAI or a ShareGPT message."""
-    return "text" not in keys and (("role" in keys and "content" in keys) or ("from" in keys and "value" in keys))
+    """Whether these are the keys of an OpenAI, an OpenTelemetry or a ShareGPT message."""
+    chat = "role" in keys and ("content" in keys or "parts" in keys)
+    return "text" not in keys and (chat or ("from" in keys and "value" in keys))
 
 
-def from_message(message: Mapping[str, Any]) -> dict[str, Any] | None:
-    """Rename a chat message's fields to `speaker` and `text`. Prompts, tool calls and their results give None."""
+def from_message(message: Mapping[str, Any], prompts: bool = True) -> dict[str, Any] | None:
+    """Rename a chat message's fields to `speaker` and `text`. Prompts, tool calls and their results give None.
+
+    The role `developer` is a prompt, unless it has a name or a capital, or the log is known to have no `prompts`.
+    """
     rest = dict(message)
     role = as_name(rest.pop("role" if "role" in rest else "from", None))
-    content = rest.pop("content" if "content" in rest else "value", None)
+    content = rest.pop(next((key for key in ("content", "parts") if key in rest), "value"), None)
     calls = [rest.pop(key, None) for key in ("tool_calls", "function_call")]
     rest.pop("tool_call_id", None)
     if isinstance(content, list):
         parts = [part if isinstance(part, Mapping) else {"text": part} for part in content]
-        texts = [as_text(part.get("text") or part.get("refusal")) for part in parts]
-        spoken = any(part.get("type") not in _UNSPOKEN_PARTS for part in parts)
-        content = "\n".join(filter(None, texts)) if spoken else None
-    elif content is None:
-        content = rest.pop("refusal", None) or ("" if as_label(role) in ("user", "human") else None)
-    if as_label(role) in _UNSPOKEN_ROLES or content is None or (content == "" and any(calls)):
+        spoken = [part for part in parts if not _UNSPOKEN_PARTS.fullmatch(str(part.get("type", next(iter(part), ""))))]
+        content = "\n".join(filter(None, map(_part_text, spoken))) if spoken else None
+    elif not content:
+        silent = "" if as_label(role) in ("user", "human") else content
+        content = rest.pop("refusal", None) or rest.pop("audio.transcript", None) or _transcript(rest) or silent
+    name = as_name(rest.pop("name", None)) or as_name(rest.get("speaker"))
+    unspoken = as_label(role) in _UNSPOKEN_ROLES or (role == "developer" and prompts and not name)
+    if unspoken or content is None or (content == "" and any(calls)) or (role is None and rest.get("type")):
         return None
-    speaker = as_name(rest.pop("name", None)) or as_name(rest.get("speaker")) or role
-    return {**rest, "speaker": speaker, "text": content}
+    return {**rest, "speaker": name or role, "text": content}
+
+
+def _part_text(part: Mapping[str, Any]) -> str:
+    """A part's words. The `content` of any but a text part is data, such as a picture's."""
+    content = part.get("content") if part.get("type") == "text" else None
+    return as_text(part.get("text") or content or part.get("refusal") or _transcript(part))
+
+
+def _transcript(item: Mapping[str, Any]) -> Any:
+    holders = (item, item.get("audio"), item.get("input_audio"))
+    return next(filter(None, (holder.get("transcript") for holder in holders if isinstance(holder, Mapping))), None)
 
 
 def as_turn(value: Any) -> Turn:
@@ -140,6 +160,8 @@ def as_turns(dialogue: Iterable[Any] | Mapping[str, Any]) -> list[Turn]:
 
     A chat log's system and tool messages are left out.
     """
+    if isinstance(dialogue, Turns):
+        return dialogue
     if isinstance(dialogue, Mapping):
         dialogue = next((dialogue[key] for key in ("turns", "messages", "conversations") if key in dialogue), dialogue)
     if isinstance(dialogue, str | bytes | Mapping | Set) or not isinstance(dialogue, Iterable):

@@ -10,18 +10,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from turntag.data.corpora import CORPORA, fetch
-from turntag.data.readers.columns import Columns
-from turntag.data.readers.files import SUFFIXES, read_file
+from turntag.data.readers.files import read_file
+from turntag.data.readers.folders import NO_DIALOGUES, PIECE, SUFFIXES, export_files, name_splits
 from turntag.data.readers.frames import read_dataset, read_frame
-from turntag.data.readers.published import DAILYDIALOG_LABELS
+from turntag.data.readers.reading import Reading
 from turntag.data.readers.records import read_document
 from turntag.data.schema import SPLITS, Dialogue
 from turntag.errors import InputError
 
 logger = logging.getLogger(__name__)
-
-# Hidden files, Office locks, notes, and the label files that DailyDialog's reader opens by itself.
-_NOT_DIALOGUES = re.compile(rf"\.|~\$|__MACOSX|(readme|licen[cs]e)\b|{DAILYDIALOG_LABELS}", re.IGNORECASE)
 
 
 class Part(NamedTuple):
@@ -29,14 +26,14 @@ class Part(NamedTuple):
 
     name: str
     place: str
-    read: Callable[[Columns, str | None], Iterator[Dialogue]]
+    read: Callable[[Reading], Iterator[Dialogue]]
 
 
 Splits = dict[str | None, list[Part]]
 
 
 def find_parts(source: Any) -> Splits:
-    """The parts of each of a source's splits. A source without splits has the one key None."""
+    """The parts of each of a source's splits. A source without splits has the one key None, as have stray files."""
     if isinstance(source, str | os.PathLike):
         return _named(source)
     if isinstance(source, list | tuple) and source and all(isinstance(item, str | os.PathLike) for item in source):
@@ -49,12 +46,12 @@ def find_parts(source: Any) -> Splits:
             for name, item in source.items()
         }
     if _is(source, "datasets", "Dataset", "IterableDataset"):
-        return {None: [Part("dataset", "The dataset", lambda columns, _: read_dataset(source, columns))]}
+        return {None: [Part("dataset", "The dataset", partial(read_dataset, source))]}
     if _is(source, "pandas", "DataFrame"):
-        return {None: [Part("frame", "The frame", lambda columns, _: read_frame(source, columns))]}
+        return {None: [Part("frame", "The frame", partial(read_frame, source))]}
     if isinstance(source, Iterable) and not isinstance(source, bytes):
         document = source if isinstance(source, Mapping) else list(source)
-        return {None: [Part("list", "The list", lambda columns, _: read_document(document, columns))]}
+        return {None: [Part("list", "The list", partial(read_document, document))]}
     raise InputError(f"Cannot read dialogues from {type(source).__name__}. Give a path, a dataset or a list.")
 
 
@@ -65,9 +62,7 @@ def every_part(splits: Splits) -> list[Part]:
 
 def folder_files(folder: Path) -> list[Path]:
     """The files below a folder that are not hidden or notes, in name order."""
-    if (folder / "utterances.jsonl").is_file():  # A ConvoKit corpus, whose other files hold no turns.
-        return [folder / "utterances.jsonl"]
-    paths = [path for path in sorted(folder.iterdir()) if not _NOT_DIALOGUES.match(path.name)]
+    paths = [path for path in sorted(folder.iterdir()) if not NO_DIALOGUES.match(path.name)]
     below = (folder_files(path) if path.is_dir() and not path.is_symlink() else [path] for path in paths)
     return [path for paths in below for path in paths]
 
@@ -113,8 +108,8 @@ def _file(path: Path, name: str) -> Part:
     return Part(name, "Standard input" if str(path) == "-" else str(path), partial(read_file, path))
 
 
-def _read_corpus(corpus: str, name: str, columns: Columns, encoding: str | None) -> Iterator[Dialogue]:
-    return read_file(fetch(corpus, name), columns, "utf-8")
+def _read_corpus(corpus: str, name: str, reading: Reading) -> Iterator[Dialogue]:
+    return read_file(fetch(corpus, name), reading._replace(encoding="utf-8"))
 
 
 def _folder(folder: Path) -> Splits:
@@ -123,6 +118,9 @@ def _folder(folder: Path) -> Splits:
 
         return find_parts(load_from_disk(str(folder)))
     paths = folder_files(folder)
+    names = [path.relative_to(folder).as_posix() for path in paths]
+    if export_files(names) or (any(re.fullmatch(PIECE, path.name) for path in paths) and not any(name_splits(names))):
+        return {None: [Part(folder.name, str(folder), partial(read_file, folder, members=names))]}
     parts = [_file(path, path.relative_to(folder).as_posix()) for path in paths if path.suffix.lower() in SUFFIXES]
     if not parts:
         raise InputError(f"{folder}: The folder has no dialogue files. Their names end in {', '.join(SUFFIXES)}.")
@@ -132,19 +130,10 @@ def _folder(folder: Path) -> Splits:
 
 
 def _by_split(parts: list[Part]) -> Splits:
-    splits: Splits = {}
-    for part in parts:
-        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", part.name)
-        named = (SPLITS.get(word.lower().removeprefix("data")) for word in words)
-        splits.setdefault(next(filter(None, named), None), []).append(part)
-    if None not in splits:
-        return {split: splits[split] for split in ("train", "validation", "test") if split in splits}
-    if "train" in splits and len(splits) > 2:
-        raise InputError(
-            f"{splits[None][0].place}: The files beside this one are named for splits, and it is not. "
-            "Move it, put train, dev or test in its name, or name the files to read."
-        )
-    return {None: parts}
+    splits: Splits = {split: [] for split in ("train", "validation", "test", None)}
+    for part, split in zip(parts, name_splits([part.name for part in parts]), strict=True):
+        splits[split].append(part)
+    return {split: own for split, own in splits.items() if own}
 
 
 def _hub(name: str) -> Splits:

@@ -1,48 +1,46 @@
-"""Read zip files: workbooks, and DailyDialog as it is published."""
+"""Open zip files, and read Word documents, which are zip files too."""
 
-import re
 import zipfile
 import zlib
-from collections.abc import Iterator
-from pathlib import PurePosixPath
-from typing import IO
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from xml.etree import ElementTree
 
-from turntag.data.readers.columns import Columns
-from turntag.data.readers.decoding import MAX_BYTES, TOO_LARGE, decode
-from turntag.data.readers.published import DAILYDIALOG_LABELS, read_dailydialog
-from turntag.data.readers.sheets import read_workbook
-from turntag.data.schema import Dialogue
-from turntag.errors import InputError
+from turntag.data.readers.decoding import MAX_BYTES, TOO_LARGE
+from turntag.errors import InputError, require
 
-MAX_CELLS = 100_000_000
+_WORD_ENDS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 
 
-def read_archive(stream: IO[bytes], columns: Columns, encoding: str | None) -> Iterator[Dialogue]:
-    """Choose a zip file's reader by its members, once it is known to unpack to a size within the limits."""
+@contextmanager
+def unpacking() -> Iterator[None]:
+    """Refuse a damaged archive."""
     try:
-        archive = zipfile.ZipFile(stream)
-        members = {PurePosixPath(member.filename).name: member for member in archive.infolist()}
-        fits = sum(member.file_size for member in archive.infolist()) <= MAX_BYTES
-        texts = {name: archive.read(members[name]) for name in members if fits and name.startswith("dialogues_")}
-        heads = [archive.open(members[name]).read(4096) for name in members if re.fullmatch(r"sheet\d+\.xml", name)]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
-        raise InputError(f"The file is damaged or cut off ({error}). Save or download it again.") from error
-    if not fits:
-        raise InputError(TOO_LARGE)
-    if any(_cells(head) > MAX_CELLS for head in heads):
-        raise InputError(f"A sheet spans over {MAX_CELLS:,} cells. Delete the rows and columns beyond the data.")
-    if {"workbook.xml", "workbook.bin", "content.xml"} & members.keys():
-        stream.seek(0)
-        return read_workbook(stream, columns)
-    names = [name for name in texts if not re.match(DAILYDIALOG_LABELS, name)]
-    if len(names) != 1:
-        raise InputError("The file is an archive or a document, not a workbook. Unpack it, or save it as plain text.")
-    decoded = {name: decode(data, encoding) for name, data in texts.items()}
-    return read_dailydialog(names[0], decoded[names[0]], decoded.get)
+        yield
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError, SyntaxError) as error:
+        raise InputError(f"The file is damaged, locked or cut off ({error}). Save or download it again.") from error
 
 
-def _cells(head: bytes) -> int:
-    """How many cells lie above and left of a sheet's last one. Each takes memory, even if it is empty."""
-    if not (corner := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', head)):
-        return 0
-    return int(corner[2]) * sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
+def check_size(archive: zipfile.ZipFile, names: Iterable[str]) -> None:
+    """Refuse members that would unpack to more than the limit. `zipfile` unpacks no more than they declare."""
+    require(sum(archive.getinfo(name).file_size for name in names) <= MAX_BYTES, f"Unpacked: {TOO_LARGE}")
+
+
+def word_text(archive: zipfile.ZipFile) -> str:
+    """A Word document's text, with tabs between the cells of its tables."""
+    check_size(archive, ["word/document.xml"])
+    with unpacking():
+        return _text(ElementTree.fromstring(archive.read("word/document.xml")))
+
+
+def _text(node: Any) -> str:
+    tag = node.tag.rpartition("}")[2]
+    if tag in ("t", "pPr", "rPr", "drawing", "Fallback", "moveFrom"):
+        return node.text or "" if tag == "t" else ""
+    inner = "".join(map(_text, node))
+    if tag in ("tc", "tr"):
+        return " ".join(inner.split()) + "\t" if tag == "tc" else inner[:-1] + "\n"
+    return inner + _WORD_ENDS.get(tag, "")

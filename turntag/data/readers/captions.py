@@ -1,8 +1,8 @@
-"""Read timed cues: WebVTT, SRT, and Whisper's segments.
+"""Read timed cues: WebVTT, SRT, SBV, and the segments of speech recognisers.
 
 The caption libraries change the words without a message. webvtt-py drops a cue with faulty times and the text between
 `<` and `>`, and gives two voices in a cue to the first. pysubs2 takes cue names and the remains of a cut-off file for
-speech. srt is strict, but reads no WebVTT. So `_lines` reads both formats.
+speech. srt is strict, but reads no WebVTT. So `_lines` reads them all.
 """
 
 import html
@@ -10,14 +10,16 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from turntag.data.readers.labels import find_label, find_speakers
 from turntag.data.readers.places import at, placed
-from turntag.data.readers.transcripts import find_speakers, names_speakers
+from turntag.data.readers.reading import Reading
 from turntag.data.schema import Dialogue, as_name, as_text, as_turns, check_length
 
 MAX_PAUSE = 3.0
 
-_TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,9}))?"
-TIMING = re.compile(rf"[ \t]{{0,9}}{_TIME}[ \t]{{0,9}}-->[ \t]{{0,9}}{_TIME}(?!\S)")
+_TIME = r"(?=\d{1,6}[:.,]\d)(?:(?:(\d{1,4}):)?(\d\d?):)?(\d{1,6})(?:[.,](\d{1,9}))?"
+_TIMING = re.compile(rf"{_TIME}(?:[ \t]{{0,9}}-->[ \t]{{0,9}}|(?<=:\d\d\.\d{{3}}),){_TIME}(?!\S)")
+_PRINTED = re.compile(r"^\[([\d:.]{5,14} --> [\d:.]{5,14})\]", re.MULTILINE)  # As Whisper prints its segments.
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,99})?\s([^<>]{1,200})>")
 _MARKUP = re.compile(
     r"""</?(?:[biuc]|ruby|rt)(?:\.[^\s<>]{0,200})?> | </?(?:v|lang|font)(?:[.\s][^<>]{0,200})?>
@@ -25,8 +27,8 @@ _MARKUP = re.compile(
     re.VERBOSE,
 )
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_TIMED_WORD = re.compile(r"<[\d:.]{5,14}><c>")
-_NEW_VOICE = re.compile(r"(?:>>|[-–](?![\d-]))\s*")
+_TIMED_WORD = re.compile(r"<[\d:.]{5,14}><c[.>]")
+_NEW_VOICE = re.compile(r"(?:>>|[-–—](?![\d-]))\s*")
 _SENTENCE_END = re.compile(r"[.?!…。？！؟।][\"'”’»)\]]*$")
 
 
@@ -40,14 +42,26 @@ class Cue(NamedTuple):
     opens: bool = False
 
 
-def read_captions(text: str) -> Iterator[Dialogue]:
-    """Read WebVTT or SRT. A line that names no speaker goes on with the one before it."""
+def is_captions(head: str) -> bool:
+    """Whether text starts as WebVTT, SRT or SBV does. Teams' older transcripts have arrows too, but no cue numbers."""
+    first, second, *_ = *map(str.strip, head.split("\n", 2)), ""
+    numbered, sbv = first.isdecimal() and _TIMING.match(second), _TIMING.match(first) and "-->" not in first
+    return bool(first.startswith("WEBVTT") or numbered or sbv or _PRINTED.match(first))
+
+
+def read_captions(text: str, reading: Reading) -> Iterator[Dialogue]:
+    """Read cues. A line that names no speaker goes on with the one before it."""
+    reading.notes.format = "captions"
     lines = list(_lines(text))
     labels = find_speakers([line.text for line in lines])
-    named = names_speakers(labels)
+    starts = [index for index, line in enumerate(lines) if index == 0 or line[:2] != lines[index - 1][:2]]
+    if 2 * sum(bool(labels[index]) for index in starts) >= len(starts):
+        every = {index: find_label(lines[index].text) for index in starts}
+        if all(label and not label.tight for label in every.values()):  # Then any name will do, as in Zoom.
+            labels = [every.get(index, label) for index, label in enumerate(labels)]
     cues, speaker = [], None
     for line, label in zip(lines, labels, strict=True):
-        if named and label and not line.speaker:
+        if label and not line.speaker:
             line = line._replace(speaker=label.speaker, text=label.text)
         speaker = line.speaker or (None if line.opens else speaker)
         cues.append(line._replace(speaker=speaker))
@@ -72,9 +86,10 @@ def _offset(value: Any) -> float | None:
 
 def _lines(text: str) -> Iterator[Cue]:
     """Each line of each cue. Text outside any cue is refused."""
-    lines = [line.strip() for line in text.split("\n")]
-    timings = [TIMING.match(line) for line in lines]
-    span, skipping, voice, waiting = None, False, None, 0
+    raw = _PRINTED.sub(r"\1\n", text).split("\n")
+    lines = [line.strip() for line in raw]
+    timings = [_TIMING.match(line) for line in lines]
+    span, skipping, voice, waiting = None, False, None, False
     # YouTube's automatic captions roll: a line comes with its words' times, and then again without them.
     rolling, shown = bool(_TIMED_WORD.search(text)), None
     for index, (line, timing) in enumerate(zip(lines, timings, strict=True)):
@@ -82,26 +97,28 @@ def _lines(text: str) -> Iterator[Cue]:
         names_cue = index + 1 < len(lines) and timings[index + 1] and (opens_block or line.isdecimal())
         if timing:
             span, skipping, voice = (_seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])), False, None
-            waiting = index + 1
+            waiting = True
         elif not line or names_cue:
             skipping = False
         elif skipping or (opens_block and re.match(r"(WEBVTT|NOTE|STYLE|REGION)\b", line)):
             skipping = True
-        elif span is None or (opens_block and not waiting) or re.match(r"[\d:.,]{5,20} ?--?>", line):
+        elif (
+            span is None
+            or (opens_block and not raw[index - 1] and not waiting)
+            or re.match(r"[\d:.,]{5,20} ?--?>", line)
+        ):
             fault = "This is not part of a cue with times such as 00:00:01.000 --> 00:00:02.500."
             raise placed(f"line {index + 1}", f"{fault} Correct it, or export the file again if it is cut off.")
-        elif rolling and line == shown:
-            waiting = 0
+        elif rolling and not _TIMED_WORD.search(line) and _MARKUP.sub("", line).strip() == shown:
+            waiting = False
         else:
-            waiting, shown = 0, _MARKUP.sub("", line).strip()
+            waiting, shown = False, _MARKUP.sub("", line).strip()
             parts = _VOICE.split(line)
             for name, part in zip([voice, *parts[1::2]], parts[::2], strict=True):
                 voice, said = name, _unescape(_MARKUP.sub("", part)).strip()
                 dash = None if name else _NEW_VOICE.match(said)
                 if said := said[dash.end() if dash else 0 :]:
                     yield Cue(*span, name and as_name(_unescape(name)), said, bool(dash))
-    if waiting and not text.endswith("\n\n"):
-        raise placed(f"line {waiting}", "The last cue has no text, so the file seems cut off. Export it again.")
 
 
 def _unescape(text: str) -> str:
@@ -109,8 +126,8 @@ def _unescape(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def _seconds(hours: str | None, minutes: str, seconds: str, fraction: str | None) -> float:
-    return float(f"{int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds)}.{fraction or 0}")
+def _seconds(hours: str | None, minutes: str | None, seconds: str, fraction: str | None) -> float:
+    return float(f"{int(hours or 0) * 3600 + int(minutes or 0) * 60 + int(seconds)}.{fraction or 0}")
 
 
 def _continues(last: Cue, cue: Cue) -> bool:

@@ -14,27 +14,35 @@ Columns = tuple[tuple[str, tuple[str, ...]], ...]
 # Each field that a table has, and the indices of its columns.
 Fields = Mapping[str, tuple[int, ...]]
 
-FIELDS = ("text", "speaker", "act", "sentiment", "dialogue_id", "order")
+FIELDS = ("text", "speaker", "act", "sentiment", "dialogue_id", "order", "response")
 
+_THINGS = ("chat", "thread", "session", "ticket", "call", "meeting", "case", "interaction", "transcript", "interview")
 # The usual names of each field, best first. Names joined by a bar are equally good, so two of them are ambiguous.
 _NAMES = {
-    "text": """text|utterance|message|content|body|messagetext|utterancetext|messagebody|messagecontent
-        comment|sentence|transcript|transcription|msg|utt value""",
+    "text": """text|utterance|message|content|body|messagetext|utterancetext|messagebody|messagecontent fulltext
+        comment|commentbody|sentence|transcript|transcription|msg|utt|tweet value
+        prompt|question|query|usermessage|customermessage|userinput""",
+    "response": "response|reply|answer|completion|botresponse|agentresponse|assistantresponse|botreply|agentreply",
     "speaker": """speaker speakername speakerid speakerlabel author authorname authorid sender sendername senderid from
-        fromname participant username user role authorrole userid who character name""",
+        fromname participant username screenname userscreenname user role authorrole participantrole userid who
+        character name""",
     "act": "goldact act dialogueact|dialogact|da|acttag|actlabel|speechact|turntype metaact",
     "sentiment": "goldsentiment sentiment sentimentlabel|polarity emotion metasentiment",
-    "dialogue_id": """dialogueid dialogid|conversationid|convid|convoid
-        conversation|dialogue|dialog|root|conversationno|conversationnumber
-        chatid|threadid|sessionid|ticketid|callid|meetingid|caseid|interactionid|transcriptid|ticketnumber
-        chat|thread|session|ticket|meeting""",
+    "dialogue_id": f"""dialogueid dialogid|conversationid|convid|convoid
+        conversation|dialogue|dialog|root|conversationno|conversationnumber|conversationuuid
+        {" ".join("|".join(thing + end for thing in _THINGS) for end in ("id", "number", "no", "nr", "ref", "key"))}
+        linkid|submissionid chat|thread|session|ticket|meeting|case""",
     "number": """turn turnid turnindex turnidx turnnumber turnno turnnum utteranceid utteranceidx utteranceindex
         messageindex messagenumber sequence seq""",
-    "time": "timestamp datetime sentat sent createdat created createdtime ts starttime start time",
+    "time": """timestamp datetime sentat sent createdat created createdtime createdutc timestampms ts
+        starttime start time""",
     "date": "date",
-    "id": "id",
-    "reply_to": "replyto",
+    "id": "idstr tweetid commentid id messageid",
+    "reply_to": """replyto replytoid replytomessageid inreplyto inreplytoid inreplytostatusidstr inreplytostatusid
+        inreplytotweetid inresponsetotweetid parentid parentcommentid parentmessageid""",
 }
+# A label with one of these beside it is some model's prediction.
+_SCORES = re.compile(r"(?<=.)(?:score|confidence|probabilit).*")
 _USUAL = {field: [set(equals.split("|")) for equals in names.split()] for field, names in _NAMES.items()}
 _KNOWN = {field: set().union(*usual) for field, usual in _USUAL.items()}
 
@@ -68,9 +76,23 @@ def without(columns: Columns, *fields: str) -> Columns:
     return tuple(choice for choice in columns if choice[0] not in fields)
 
 
+def only(columns: Columns, field: str) -> Columns:
+    """The user's choice for one field, with the others turned off."""
+    return (*without(columns, *set(FIELDS) - {field}), *((other, ()) for other in FIELDS if other != field))
+
+
+@lru_cache(maxsize=256)
+def predictions(names: tuple[str, ...]) -> dict[str, str]:
+    """The task of each label column that has a score beside it, or that comes from Amazon's call analytics."""
+    keys = set(map(plain, names))
+    scored = {_SCORES.sub("", key) for key in keys if _SCORES.search(key)}
+    scored |= {"sentiment"} if "beginoffsetmillis" in keys else set()
+    return {name: task for name in names for task in TASKS if plain(name) in scored & _KNOWN[task]}
+
+
 def header_score(names: Sequence[str], columns: Columns, *fields: str) -> int:
     """How many fields, or how many of these fields, a row would name if it were the header."""
-    present = {plain(name) for name in names if len(name) < 200}
+    present = {plain(name) for name in names if len(name) < 200 and not re.search(r"[,;\t|]\w", name)}
     known = _KNOWN | {field: set(map(plain, choice)) for field, choice in columns}
     return sum(not present.isdisjoint(known[field]) for field in fields or known)
 
@@ -81,12 +103,11 @@ def find_fields(names: tuple[str, ...], columns: Columns) -> Fields:
     keys = [plain(name) for name in names]
     found = {field: _chosen(names, field, choice) for field, choice in columns}
     taken = {index for indices in found.values() for index in indices}
-    scored = {key.removesuffix("score") for key in keys if key.endswith("score")}
+    scored = predictions(names)
     for field, usual in _USUAL.items():
         if field in found or (field in ("number", "time", "date", "reply_to") and "order" in found):
             continue
-        # A label with a score beside it is some model's prediction.
-        free = [i for i, key in enumerate(keys) if i not in taken and not (field in TASKS and key in scored)]
+        free = [i for i, name in enumerate(names) if i not in taken and name not in scored]
         matches = (tuple(index for index in free if keys[index] in equals) for equals in usual)
         found[field] = next(filter(None, matches), ())
         if len(found[field]) > 1 and field in FIELDS:

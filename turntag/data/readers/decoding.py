@@ -1,22 +1,20 @@
 """Bytes to text."""
 
-import codecs
 import io
 import json
-import math
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import IO
 
 from turntag.data.readers.places import placed
+from turntag.data.readers.reading import Reading
 from turntag.errors import InputError
 
 MAX_BYTES = 1 << 30
 TOO_LARGE = "It is over the limit of 1 GiB. Split it, or save it as JSON Lines with a dialogue a line."
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# How UTF-8's accented letters, punctuation and emoji begin. Windows-1252 text hardly ends so.
-_CUT_CHARACTERS = (b"\xc3", b"\xe2", b"\xe2\x80", b"\xf0", b"\xf0\x9f")
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932", "gb18030"]
 _REMEDY = "Save it as UTF-8, or name its encoding with --encoding."
 
 
@@ -28,38 +26,29 @@ def check_encoding(encoding: str | None) -> None:
         raise InputError(f"There is no encoding {encoding!r}. Give one such as utf-8, cp1251 or shift_jis.") from None
 
 
-def decode(data: bytes, encoding: str | None) -> str:
+def decode(data: bytes, reading: Reading) -> str:
     """Decode a whole file, with no byte-order mark and with `\\n` for each line break."""
-    from charset_normalizer import from_bytes
+    from chardet import detect_all
 
-    if not encoding:
-        # Chat is too short and too mixed to be judged by how it looks, so the strictest encoding that fits is taken.
-        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf-8")
-        if encoding == "cp1252":  # Nearly any bytes fit it, those of damaged Unicode too.
-            encoding = _damaged_unicode(data) or encoding
+    encoding = (
+        reading.encoding
+        or max(
+            detect_all(data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=_ENCODINGS),
+            key=lambda guess: guess["confidence"] + 0.02 * (guess["encoding"] == "Windows-1252"),  # It wins a near tie.
+        )["encoding"]
+    )
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding := encoding or "utf-8")
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise placed(f"line {line}", f"The file is binary, cut off or not {encoding} text. {_REMEDY}") from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise placed(
-            f"line {line}", f"A NUL byte shows that the file is binary, or UTF-16 with no byte-order mark. {_REMEDY}"
-        )
+        raise placed(f"line {line}", f"A NUL byte shows that the file is binary or damaged. {_REMEDY}")
+    if not reading.encoding and "utf" not in encoding.lower():
+        word = re.search(r"[A-Za-z]{0,20}[^\0-\x7f][^\s,;\"]{0,20}", text)
+        reading.notes.guess = f"{encoding}, as in {word[0]!r}" if word else reading.notes.guess
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _damaged_unicode(data: bytes) -> str | None:
-    """The Unicode encoding that the bytes are in but for a few faults, if any."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # Read as UTF-8, Windows-1252 has a fault for nearly every byte beyond ASCII.
-    faults = data.decode("utf-8", "replace").count("\ufffd")
-    beyond_ascii = len(data) - len(data.decode("ascii", "ignore"))
-    cut_off = faults == 1 and data.endswith(_CUT_CHARACTERS)
-    return "utf-8" if beyond_ascii > 2 * faults or cut_off or data.startswith(codecs.BOM_UTF8) else None
 
 
 def stream_lines(stream: IO[bytes], head: bytes, encoding: str | None) -> Iterator[str]:

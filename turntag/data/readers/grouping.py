@@ -1,15 +1,17 @@
 """Group a table with a row per turn into dialogues."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
 from turntag.data.readers.codes import CODEBOOKS
-from turntag.data.readers.columns import Columns, Fields, find_fields, plain, quoted, remedy
-from turntag.data.readers.ordering import in_order, threads
+from turntag.data.readers.columns import FIELDS, Fields, find_fields, plain, predictions, quoted, remedy
+from turntag.data.readers.ordering import in_order
 from turntag.data.readers.places import placed
+from turntag.data.readers.reading import Reading
 from turntag.data.readers.table import Table
+from turntag.data.readers.threads import threads
 from turntag.data.schema import (
     SPLITS,
     TASKS,
@@ -25,28 +27,35 @@ from turntag.data.schema import (
 from turntag.errors import InputError
 
 
-def read_table(table: Table, columns: Columns, *, nested: bool = False) -> Iterator[Dialogue]:
+def read_table(table: Table, reading: Reading, *, nested: bool = False) -> Iterator[Dialogue]:
     """Yield a table's dialogues as they first appear. A `nested` table is the turns of one record."""
-    if is_message(table.names) and not {"text", "speaker"} & dict(columns).keys():
-        table = _spoken(table)
+    chosen, notes = dict(reading.columns), reading.notes
+    if is_message(table.names) and not {"text", "speaker"} & chosen.keys():
+        count, table = len(table.values[0]), _spoken(table)
+        notes.passed["prompt or tool message"] += count - len(next(iter(table.values), ()))
     if not table.values or not table.values[0]:
         return
-    fields = find_fields(table.names, columns)
-    if "text" not in fields:
-        raise InputError(f"There is no text column among {quoted(list(table.names))}. {remedy('text')}")
+    fields = _fields(table, reading)
     turns = _turns(table, fields)
     if not nested and not any(turn["text"] for turn in turns):
         raise InputError(f"The text column {quoted(table.names[fields['text'][0]])} is empty. {remedy('text')}")
-    keys = _keys(table, fields, guess=not nested and "dialogue_id" not in dict(columns))
-    keys = _within_splits(table, keys)
+    keys = _keys(table, fields, guess=not nested and "dialogue_id" not in chosen)
+    guessed = fields["id"][:1] if keys and "dialogue_id" not in fields else ()
     groups: dict[str | None, list[int]] = defaultdict(list)
-    for row, key in enumerate(keys or [None] * len(turns)):
+    for row, key in enumerate((keys := _within_splits(table, keys)) or [None] * len(turns)):
         groups[key].append(row)
     check_length(max(map(len, groups.values())))
-    groups = dict(zip(groups, in_order(table, fields, list(groups.values()), keyed=nested or bool(keys)), strict=True))
+    ordered, order = in_order(table, fields, list(groups.values()), keyed=nested or bool(keys))
+    groups = dict(zip(groups, ordered, strict=True))
+    used = {field: fields.get(field, ()) for field in FIELDS} | {"order": order}
     if "reply_to" in fields and "id" in fields:
-        groups = threads(table.read(fields["id"][0], as_name), table.read(fields["reply_to"][0], as_name), groups)
+        groups, used["replies"] = threads(table, fields, groups), fields["reply_to"][:1]
+    for field, indices in (used | {"dialogue_id": guessed or used["dialogue_id"]}).items():
+        if indices:
+            notes.columns[field] = ",".join(table.names[index] for index in indices)
     extras = _extras(table, fields)
+    if "response" in fields:
+        turns, extras, groups = _with_responses(table, fields, turns, extras, groups)
     for key, rows in groups.items():
         dialogue: Dialogue = {"turns": [turns[row] for row in rows], "positions": rows}
         if key is not None:
@@ -56,12 +65,57 @@ def read_table(table: Table, columns: Columns, *, nested: bool = False) -> Itera
         yield dialogue
 
 
+def _fields(table: Table, reading: Reading) -> Fields:
+    """The fields that the names give, where the cells bear them out."""
+    fields, chosen = dict(find_fields(table.names, reading.columns)), dict(reading.columns)
+    if "text" not in fields:
+        raise InputError(f"There is no text column among {quoted(list(table.names))}. {remedy('text')}")
+    for name, task in predictions(table.names).items():
+        if task not in fields and task not in chosen:
+            reading.notes.warnings[f"{name!r} is taken for a model's predictions. Is it gold? {remedy(task, name)}"] = (
+                None
+            )
+    if "response" in fields and "response" not in chosen:
+        cells = {cell.lower() for cell in table.values[fields["response"][0]] if isinstance(cell, str)}
+        if not any(map(str.isalpha, "".join(cells - {"true", "false"}))):
+            del fields["response"]
+    keys = list(map(plain, table.names))
+    if "speaker" not in chosen and "name" in keys and keys[fields["speaker"][0]] == "role":
+        names, roles = (table.read(keys.index(key), as_name) for key in ("name", "role"))
+        if all(names) and len(set(names)) == len(set(zip(names, roles, strict=True))):  # Else it names the dialogue.
+            fields["speaker"] = (keys.index("name"),)
+    return fields
+
+
+def _with_responses(
+    table: Table,
+    fields: Fields,
+    turns: list[Turn],
+    extras: dict[str, Sequence[Any]],
+    groups: dict[str | None, list[int]],
+) -> tuple[list[Turn], dict[str, Sequence[Any]], dict[str | None, list[int]]]:
+    """Make two turns of each row that has a response. All its other values but ids go with the first."""
+    ids = {table.names[index] for field in ("id", "dialogue_id") for index in fields.get(field, ())}
+    responses = table.read(fields["response"][0], as_text)
+    both: list[Turn] = []
+    for turn, text in zip(turns, responses, strict=True):
+        both.append(turn | {"speaker": turn["speaker"] or "user"})  # type: ignore[arg-type]
+        both.append({"speaker": "assistant", "text": text, "act": None, "sentiment": None})
+    return (
+        both,
+        {name: [item for cell in extras[name] for item in (cell, cell if name in ids else None)] for name in extras},
+        {key: [2 * row + n for row in rows for n in range(1 + bool(responses[row]))] for key, rows in groups.items()},
+    )
+
+
 def _spoken(table: Table) -> Table:
     """The rows of a chat log that are turns."""
     messages = {}
+    roles = table.values[table.names.index("role")] if "role" in table.names else ()
+    prompts = any(role in ("user", "assistant") for role in roles)
     for row, cells in enumerate(zip(*table.values, strict=True)):
         try:
-            messages[row] = from_message(dict(zip(table.names, cells, strict=True)))
+            messages[row] = from_message(dict(zip(table.names, cells, strict=True)), prompts)
         except InputError as error:
             raise placed(table.place(row), error) from None
     rows = [row for row, message in messages.items() if message]
@@ -83,13 +137,13 @@ def _turns(table: Table, fields: Fields) -> list[Turn]:
 
 
 def _keys(table: Table, fields: Fields, guess: bool) -> Sequence[str] | None:
-    """Each row's dialogue. Where nothing better is found, a plain `id` that different texts share is taken for it."""
+    """Each row's dialogue. Where nothing better is found, a plain `id` that most texts share with another will do."""
     if "dialogue_id" not in fields:
         ids = table.read(fields["id"][0], as_name) if guess and "id" in fields else []
-        if not all(ids) or len(set(ids)) == len(ids):
+        if not all(ids) or len(set(ids)) == len(ids) or plain(table.names[fields["id"][0]]) != "id":
             return None
-        rows = set(zip(ids, table.read(fields["text"][0], as_text), strict=True))
-        return ids if len(set(ids)) < len(rows) else None
+        sizes = Counter(key for key, _ in set(zip(ids, table.read(fields["text"][0], as_text), strict=True)))
+        return ids if 2 * sum(size for size in sizes.values() if size > 1) > sizes.total() else None
     parts = [_filled(table, column) for column in fields["dialogue_id"]]
     if len(parts) == 1:
         return parts[0] if any(parts[0]) else None
@@ -123,7 +177,7 @@ def _filled(table: Table, column: int) -> Sequence[str]:
 
 def _extras(table: Table, fields: Fields) -> dict[str, Sequence[Any]]:
     """The columns that a tagged turn does not already show, under distinct names."""
-    shown = {fields[field][0] for field in ("text", "speaker", *TASKS) if field in fields}
+    shown = {fields[field][0] for field in ("text", "response", "speaker", *TASKS) if field in fields}
     if len(key := fields.get("dialogue_id", ())) == 1 and plain(table.names[key[0]]) == "dialogueid":
         shown.add(key[0])
     extras: dict[str, Sequence[Any]] = {}

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from turntag.data.readers.columns import Columns
 from turntag.data.readers.places import placed
+from turntag.data.readers.reading import Reading
 from turntag.data.readers.records import read_document, read_records
 from turntag.data.schema import Dialogue
 from turntag.errors import InputError
@@ -14,22 +14,24 @@ from turntag.errors import InputError
 MAX_NESTING = 100
 
 
-def read_json(lines: Iterable[str], columns: Columns) -> Iterator[Dialogue]:
-    """Read a value a line, lazily, if the first line is a whole value, and otherwise a single value."""
+def read_json(lines: Iterable[str], reading: Reading) -> Iterator[Dialogue]:
+    """Read a value a line, lazily, if the first line is a complete value, and otherwise a single value."""
+    reading.notes.format = "JSON"
     numbered = enumerate(lines, 1)
     filled = ((number, line) for number, line in numbered if not line.isspace())
     start, first = next(filled, (1, ""))
     try:
-        value = _parse(first, start)
+        value = parse_json(first, start)
     except InputError:
-        return read_document(_parse("".join(chain([first], (line for _, line in numbered))), start), columns)
+        return read_document(parse_json("".join(chain([first], (line for _, line in numbered))), start), reading)
     if not (second := list(islice(filled, 1))):
-        return read_document(value, columns)
-    rest = ((f"line {number}", _parse(line, number)) for number, line in chain(second, filled))
-    return read_records(chain([(f"line {start}", value)], rest), columns)
+        return read_document(value, reading)
+    reading.notes.format = "JSON Lines"
+    rest = ((f"line {number}", parse_json(line, number)) for number, line in chain(second, filled))
+    return read_records(chain([(f"line {start}", value)], rest), reading)
 
 
-def _parse(text: str, line: int) -> Any:
+def parse_json(text: str, line: int) -> Any:
     too_deep = f"The JSON is nested beyond the limit of {MAX_NESTING} levels. Flatten it."
     try:
         value = json.loads(text.rstrip().lstrip("\ufeff"), strict=False)

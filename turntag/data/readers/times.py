@@ -1,17 +1,17 @@
-"""Read a cell as a number, a time or a date. Each parser raises `ValueError` for a cell of another kind."""
+"""Read a cell as a number, a clock time or a full time stamp. Each parser raises `ValueError` for any other cell."""
 
 import re
-from contextlib import suppress
-from datetime import datetime
+from datetime import date
 from functools import lru_cache
 from math import isfinite
 
-_EPOCH = datetime(1970, 1, 1)
-_LEAP_YEAR = datetime(2000, 1, 1)
-CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):(\d\d(?:[.,]\d{1,9})?)")
-TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):(\d\d)(?::(\d\d))?(?:\s?([ap])\.?m\.?)?", re.IGNORECASE)
-_SHORT_DATE = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?:,? (.+))?")
-_DAY_AND_TIME = re.compile(r"([^:]{4,40}\d{4}),? (?:at )?(\d\d?:.+)")
+MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_MONTH = re.compile(MONTHS, re.IGNORECASE)
+_CLOCK = re.compile(
+    r"""(?<!\d)(\d{1,4}):(\d\d)(?::(\d\d))?([.,]\d{1,9})? (?:\s?([ap])\.?\s?m\b\.?)?
+    (?:\s?(?:Z\b|UTC|GMT))? (?:\s?([-+])(\d\d?):?(\d\d)?(?![\d/.-]))?""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def number(cell: str) -> float:
@@ -20,52 +20,49 @@ def number(cell: str) -> float:
     return int(cell) if cell.isdecimal() else value
 
 
-def iso(cell: str) -> float:
-    return _seconds(datetime.fromisoformat(cell))
-
-
-def _seconds(moment: datetime) -> float:
-    return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
+def epoch(cell: str) -> float:
+    """Unix time, in any unit. Smaller numbers may be durations, or times of day such as 1745."""
+    if (value := number(cell)) < 1e8:
+        raise ValueError(cell)
+    return value
 
 
 def clock(cell: str) -> float:
-    """Seconds into a recording: `1:02:03.5` or `02:03`."""
-    if not (match := CLOCK.fullmatch(cell)):
+    """Seconds since midnight or into a recording: `9:30 PM`, `1:02:03.5`, or `02:03` for minutes and seconds."""
+    if not (match := _CLOCK.fullmatch(cell)):
         raise ValueError(cell)
-    return int(match[1] or 0) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))
+    return _seconds(match) if match[3] or match[5] else int(match[1]) * 60 + number(match[2] + (match[4] or ""))
 
 
-def time_of_day(cell: str) -> float:
-    """Seconds since midnight: `21:30`, `21:30:15` or `9:30 PM`."""
-    if not (match := TIME_OF_DAY.fullmatch(cell)):
-        raise ValueError(cell)
-    hour = int(match[1]) % 12 + 12 * (match[4] in "pP") if match[4] else int(match[1])
-    return hour * 3600 + int(match[2]) * 60 + int(match[3] or 0)
+def stamp(cell: str, order: str, office_hours: bool = False) -> float:
+    """Seconds since the year 1, of a date whose parts are in an `order` such as `dmy`, with or without a time.
+
+    In `office_hours`, a time before 7 o'clock that has no AM is in the afternoon.
+    """
+    if not (match := _CLOCK.search(cell)):
+        return _day(cell, order)
+    afternoon = office_hours and not match[5] and len(match[1]) == 1 and match[1] < "7"
+    return _day(f"{cell[: match.start()]} {cell[match.end() :]}", order) + _seconds(match) + 43_200 * afternoon
 
 
-def date(cell: str, day_first: bool) -> float:
-    """Seconds since 1970. The usual spellings are spared dateutil, which is fifty times slower."""
-    if match := _SHORT_DATE.fullmatch(cell):
-        day, month = (match[1], match[2]) if day_first else (match[2], match[1])
-        midnight = datetime(int(match[3]) + 2000 * (len(match[3]) == 2), int(month), int(day))
-        with suppress(ValueError):
-            return _seconds(midnight) + time_of_day(match[4] or "0:00")
-        cell = f"{midnight.date()} {match[4]}"
-    with suppress(ValueError):
-        return iso(cell)
-    if match := _DAY_AND_TIME.fullmatch(cell):  # Many rows share a day, which is then parsed once.
-        with suppress(ValueError):
-            return _spelled(match[1]) + time_of_day(match[2])
-    return _spelled(cell)
+def words(cell: str) -> set[str]:
+    """What follows the time and may change its meaning, such as a zone's name."""
+    return (
+        set(re.findall(r"[^\W\d]+", _MONTH.sub("", cell[match.end() :]))) if (match := _CLOCK.search(cell)) else set()
+    )
 
 
-@lru_cache(maxsize=1 << 17)
-def _spelled(cell: str) -> float:
-    from dateutil.parser import parse
+def _seconds(clock: re.Match[str]) -> float:
+    hour, minute, second, fraction, half, sign, zone_hours, zone_minutes = clock.groups("")
+    hours = int(hour) % 12 + 12 * (half in "pP") if half else int(hour)
+    ahead = int(f"{sign}{int(zone_hours) * 60 + int(zone_minutes or 0)}") if sign else 0
+    return hours * 3600 + (int(minute) - ahead) * 60 + float(f"{second or 0}.{fraction[1:] or 0}")
 
-    if len(cell) > 100:
-        raise ValueError(cell)
-    try:
-        return _seconds(parse(cell, default=_LEAP_YEAR, tzinfos=lambda name, offset: offset))
-    except ArithmeticError as error:
-        raise ValueError(cell) from error
+
+@lru_cache(maxsize=1 << 16)
+def _day(text: str, order: str) -> int:
+    numbers = list(map(int, re.findall(r"\d{1,4}", text[:100])))
+    if len(numbers) == 2 and (month := _MONTH.search(text)):
+        numbers.insert(order.index("m"), MONTHS.split("|").index(month[0].lower()) + 1)
+    parts = dict(zip(order, numbers, strict=True))
+    return date(parts["y"] + 2000 * (parts["y"] < 100), parts["m"], parts["d"]).toordinal() * 86_400

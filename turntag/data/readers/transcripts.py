@@ -1,141 +1,116 @@
-"""Read typed transcripts: `Speaker: text`, with time stamps, wrapped lines and blank lines."""
+"""Read chats and transcripts in plain text: `Speaker: text`, with time stamps, wrapped lines and notices."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
 
+from turntag.data.readers.labels import Label, find_speakers, find_stamp
+from turntag.data.readers.layouts import (
+    HEADING,
+    NOTICE,
+    SAME,
+    Openings,
+    Stamps,
+    name_beside_stamp,
+    name_first,
+    stamp_first,
+)
 from turntag.data.readers.places import at
+from turntag.data.readers.reading import Reading
 from turntag.data.schema import MAX_TURNS, Dialogue, as_turn
-from turntag.errors import InputError
+from turntag.errors import require
 
-_TIME = r"(?:\d{1,4}[/.-]\d\d?[/.-]\d{1,4},?[\sT])?\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,6})?(?:Z|\s?[AaPp]\.?[Mm]\b\.?)?"
-_SPAN = rf"{_TIME}(?: ?(?:-->|-|–) ?{_TIME})?"
-_STAMP = re.compile(rf"(?:[\[(](?P<marked>{_SPAN})[\])]|(?P<bare>{_SPAN})(?!\S))\s{{0,20}}(?:[-–|:]\s)?")
-_LABEL = re.compile(
-    rf"""(?: \[(?P<marked>[^\[\]]{{1,60}})\] | \*\*(?P<bold>[^*:]{{1,60}})(?:\*\*)? | (?P<name>[^:：?!"“]{{1,60}}?) )
-    (?: \s{{0,4}}[\[(](?P<time>{_TIME})[\])] | \s{{1,4}}(?P<bare>{_TIME}) )?
-    (?: \s?:(?:\*\*)?(?:\s|$) | ： | (?<=\S):(?=[^\W\d]\w|[I"“¿]) | (?P<tight>(?<=[^\s\d]):(?![/\\])) )""",
+# Marks of writing direction, and narrow or unbreakable spaces.
+_PLAIN = str.maketrans("\u00a0\u2009\u202f", "   ", "\u061c\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069")
+_NOTICE = re.compile(
+    r"""Transcribed\ by\ \S*otter\.ai | This\ (?:editable\ )?transcript\ was\ (?:computer\ )?generated\ .*
+    | (?!I\ |We\ )[^:]{1,80}\ (?:(?:started|stopped)\ transcription|(?:joined|left)\ the\ meeting)
+    | [^:]{1,80}\ (?:hat\ die|a\ arrêté\ la|(?:detuvo|ha\ detenido)\ la)\ [Tt]rans[ck]rip\w+(?:\ beendet)?
+    | Transcription\ ended\ after\ .* | \*{3,4}\ .*\ \*{3,4} | ---\ (?:Log|Day)\ .*
+    | (?:\*|-!-|===)\ .{1,200}\ (?:has\ (?:joined|left|quit)|is\ now\ known\ as)\b.*""",
     re.VERBOSE,
 )
-_HEADING = re.compile(rf"(?P<name>[^:?!]{{1,60}}?)(?:\s{{2,20}}|\t)(?P<time>{_TIME})")
-_ZOOM_CHAT = re.compile(r"From\s+(.+?)\s+[Tt]o\s.+")
-# Words that a name or a role may have in lower case.
-_NAME_WORD = re.compile(
-    "al|bin|d[aeiu]|de[lr]|dos|l[ae]|v[ao]n|one|two|three"
-    "|agent|assistant|bot|caller|customer|manager|member|rep|representative|service|speaker|support|team|user"
+# Text copied from Teams' recap gives each heading twice, below any initials, and spells its time out.
+_RECAP = re.compile(
+    r"^(?:(?:\w{1,2}\n\n?)?(.{1,80})\n\d[\w ]{1,40}:.*\n\1|(.{1,80}?))"
+    r" (?:(\d+) hours? )?(\d+) minutes?(?: (\d+) seconds?)?$",
+    re.MULTILINE,
+)
+_ZOOM_REACTION = re.compile(r'Reacted to ".*" with \S+|Removed a \S+ reaction from ".*"')
+_ZOOM_QUOTE = re.compile(r'^Replying to ".{0,200}?" ')
+# What WhatsApp writes for a picture, a file or an edit, in any language. On an iPhone it starts with a mark.
+_ATTACHMENT = re.compile(
+    r"^<[^<>\d/=]{2,40}>$|^\S+\.\w{3,4} \([^()]{4,30}\)$|^\u200e.*|(?:\u200e<[^<>]*|<This [\w ]+)>$"
 )
 
 
-class Label(NamedTuple):
-    """What seems to open a turn, and the text after it.
-
-    A `sure` one has brackets or a time stamp to mark it. A `tight` one, as in `ID:42`, has no space after its colon.
-    """
-
-    speaker: str
-    time: str | None
-    text: str
-    sure: bool = False
-    tight: bool = False
-
-
-class _Draft(NamedTuple):
-    line: int
-    speaker: str | None
-    time: str | None
-    parts: list[str]
-
-
-def find_speakers(lines: Sequence[str]) -> list[Label | None]:
-    """For each line, the speaker's label that opens it.
-
-    Words before a colon are a speaker if they are marked as one, look like a name, or open several lines.
-    """
-    labels = [_label(line.strip()) for line in lines]
-    counts = Counter(label.speaker for label in labels if label)
-    lower_case = bool(labels and labels[0] and labels[0].speaker[0].islower())
-
-    def is_speaker(label: Label, above: str) -> bool:
-        words = re.sub(r"\([^()]*\)", "", label.speaker).split()
-        if len(words) > 5 or label.sure or label.tight or counts[label.speaker] > 1:
-            return len(words) <= 5 and (label.sure or counts[label.speaker] > 1)
-        capitals = all(not word[0].islower() or _NAME_WORD.fullmatch(word) for word in words)
-        handle = len(words) == 1 and (not words[0].isalpha() or _ends_sentence(above))
-        return capitals or handle or (lower_case and len(words) <= 2)
-
-    return [label if label and is_speaker(label, lines[index - 1]) else None for index, label in enumerate(labels)]
-
-
-def names_speakers(labels: Sequence[Label | None]) -> bool:
-    """Whether a text names its speakers. One label in the middle of it is only words before a colon."""
-    return bool(labels and labels[0]) or sum(map(bool, labels)) > 1
-
-
-def read_transcript(text: str) -> Iterator[Dialogue]:
+def read_transcript(text: str, reading: Reading) -> Iterator[Dialogue]:
     """Read a transcript as one dialogue. If it names no speakers, each line is a turn."""
-    drafts = _drafts(text.split("\n"))
-    dialogue: Dialogue = {"turns": []}
-    for draft in drafts:
-        with at(f"line {draft.line}"):
-            dialogue["turns"].append(as_turn({"speaker": draft.speaker, "text": " ".join(draft.parts).strip()}))
-    if any(times := [draft.time for draft in drafts]):
-        dialogue["extras"] = {"time": times}
-    if drafts:
-        yield dialogue
-
-
-def _drafts(lines: list[str]) -> list[_Draft]:
-    """Gather each turn's lines. An indented line goes on with the turn above, unless a known speaker opens it."""
-    filled = [index for index, line in enumerate(lines) if line.strip()]
-    if len(filled) > MAX_TURNS:
-        raise InputError(f"The transcript is over the limit of {MAX_TURNS:,} lines. Split it.")
-    labels = find_speakers([lines[index] for index in filled])
-    named = names_speakers(labels)
-    drafts: list[_Draft] = []
-    known: set[str] = set()
-    margin, time = 0, None
-    for index, (label, next_label) in zip(filled, pairwise([*labels, None]), strict=True):
-        line, above = lines[index].strip(), lines[index - 1] if index else ""
-        indent = len(lines[index].expandtabs()) - len(lines[index].expandtabs().lstrip())
-        if named and label and (not known or indent <= margin + 1 or label.sure or label.speaker in known):
-            drafts.append(_Draft(index + 1, label.speaker, label.time or time, [label.text]))
-            known.add(label.speaker)
-            margin, time = indent, None
+    if re.search(r"\d (?:second|minute)s?\d{1,2}:\d\d", text):
+        text = _RECAP.sub(lambda m: f"{m[1] or m[2]}  {m[3] or 0}:{m[4]:0>2}:{m[5] or 0:0>2}", text)
+    filled = [(n, raw, line) for n, raw in enumerate(text.split("\n"), 1) if (line := _plain(raw))]
+    require(len(filled) <= MAX_TURNS, f"The transcript is over the limit of {MAX_TURNS:,} lines. Split it.")
+    kept = [entry for entry in filled if not _NOTICE.fullmatch(entry[2], 0, 500)]
+    reading.notes.passed["notice"] += len(filled) - len(kept)
+    if not kept:
+        return
+    numbers, raw, lines = zip(*kept, strict=True)
+    stamps = list(map(find_stamp, lines))
+    stamped = stamp_first(lines, stamps) or name_first(lines, stamps) or name_beside_stamp(lines, stamps)
+    reading.notes.format = "time-stamped transcript" if stamped else "transcript"
+    openings = stamped or _typed(raw, lines, stamps)
+    drafts: list[tuple[int, Label, list[str]]] = []
+    for index, (line, stamp) in enumerate(zip(lines, stamps, strict=True)):
+        # What stands above the first time-stamped turn is a title.
+        if (label := openings.get(index, None if drafts else NOTICE)) is None:
+            drafts[-1][2].append(line)
+        elif label is not HEADING:
+            label = _without_attachment(label, raw[index]) if stamp and stamp.dated else label
+            drafts.append((numbers[index], label, [label.text]))
+    turns, times, speaker = [], [], None
+    for number, label, parts in drafts:
+        said = " ".join(parts).strip()
+        if label is NOTICE or _ZOOM_REACTION.fullmatch(said, 0, 500):
+            reading.notes.passed["notice"] += len(parts)
             continue
-        stamp = _STAMP.match(line)
-        # A bare time on its own line may be the end of a wrapped sentence.
-        alone = stamp and stamp.end() == len(line) and (stamp["marked"] or (next_label and _ends_sentence(above)))
-        if stamp and alone:
-            time = stamp["marked"] or stamp["bare"]
-        elif named and drafts:
-            drafts[-1].parts.append(line)
-        else:
-            if stamp and stamp["marked"]:
-                time, line = stamp["marked"], line[stamp.end() :]
-            drafts.append(_Draft(index + 1, None, time, [line]))
-            time = None
-    return drafts
+        speaker = speaker if label.speaker == SAME else label.speaker
+        with at(f"line {number}"):
+            turns.append(as_turn({"speaker": speaker, "text": _ZOOM_QUOTE.sub("", said)}))
+        times.append(label.time)
+    if turns:
+        yield {"turns": turns, "extras": {"time": times}} if any(times) else {"turns": turns}
 
 
-def _ends_sentence(line: str) -> bool:
-    return line.rstrip()[-1:] in ".?!"
+def _plain(line: str) -> str:
+    return (line if line.isascii() else line.translate(_PLAIN)).strip()
 
 
-def _label(line: str) -> Label | None:
-    stamp = _STAMP.match(line)
-    time, rest = (stamp["marked"] or stamp["bare"], line[stamp.end() :]) if stamp else (None, line)
-    if not stamp and (heading := _HEADING.fullmatch(line)):
-        return Label(heading["name"], heading["time"], "") if heading["name"][0].isalpha() else None
-    if not (match := _LABEL.match(rest)):
-        return None
-    speaker = (match["marked"] or match["bold"] or match["name"]).strip()
-    if stamp and (sender := _ZOOM_CHAT.fullmatch(speaker)):
-        speaker = sender[1]
-    if not (any(map(str.isalpha, speaker)) or re.fullmatch(r"\+?\d[\d ()-]*", speaker)):
-        return None
-    sure = not match["name"] or bool(match["time"] or (stamp and stamp["marked"]))
-    return Label(
-        speaker, time or match["time"] or match["bare"], rest[match.end() :].strip(), sure, bool(match["tight"])
-    )
+def _without_attachment(label: Label, line: str) -> Label:
+    """A message with only a picture has no text. An iPhone marks its line and its text, and only a notice's text."""
+    text = line.partition(": ")[2].strip()
+    if line.startswith("[") and text.startswith("\u200e") and not text.endswith(("omitted", ">")):
+        return NOTICE
+    found = _ATTACHMENT.search(text) if text.endswith((">", ")")) or text.startswith("\u200e") else None
+    return label._replace(text=label.text.removesuffix(_plain(found[0]))) if found and label is not NOTICE else label
+
+
+def _typed(raw: Sequence[str], lines: Sequence[str], stamps: Stamps) -> Openings:
+    """`Ana: Hi`. An indented line goes on with the turn above, unless a known speaker opens it."""
+    labels = find_speakers(lines)
+    found: Openings = {}
+    known: set[str | None] = set()
+    named, opened, margin, time = any(labels), False, 0, None
+    for index, (line, label, stamp) in enumerate(zip(lines, labels, stamps, strict=True)):
+        indent = len(raw[index].expandtabs()) - len(raw[index].expandtabs().lstrip())
+        # A bare time may be part of a sentence, unless the file opens with one like it.
+        timed = stamp and stamp.time and (stamp.marked or (stamps[0] and stamps[0].style == stamp.style))
+        between = index + 1 < len(lines) and labels[index + 1] and lines[index - 1][-1] in ".?!"
+        if label and (not known or indent <= margin + 1 or label.sure or label.speaker in known):
+            found[index] = label._replace(time=label.time or time)
+            known.add(label.speaker)
+            opened, margin, time = True, indent, None
+        elif stamp and stamp.time and not stamp.rest and (timed or between):
+            found[index], time = HEADING, stamp.time
+        elif not (named and opened):
+            found[index] = Label(None, stamp.time, stamp.rest) if stamp and timed else Label(None, time, line)
+            opened, time = True, None
+    return found

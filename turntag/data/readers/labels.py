@@ -1,0 +1,139 @@
+"""Find the time stamps and the speakers' names that open lines of text."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from turntag.data.readers.times import MONTHS
+
+_WORD = r"[^\W\d_]{2,12}\.?"
+_DATE = rf"""(?:{_WORD},\ |(?i:mon|tue|wed|thu|fri|sat|sun)\w{{0,6}}\ )?
+    (?: \d{{1,4}}[/.年년-]\ ?\d\d?[/.月월-]\ ?\d{{1,4}}[.日일]? | \d\d?[/.]\d\d?\.?(?=,|\ \d\d?:) | Today | Yesterday
+    | \d\d?(?:\.|th|st|nd|rd)?[ -](?:de\ )?{_WORD},?[ -](?:de\ )?\d{{4}} | {_WORD}\ \d\d?\w{{0,2}},?\ \d{{4}}
+    | (?i:{MONTHS})[a-z]{{0,6}}\ \d\d?(?=,?\ (?:(?:at\ )?\d\d?:\d\d|-\ )) | \d\d?\ (?i:{MONTHS})[a-z]{{0,6}}\b )"""
+_CLOCK = r"\d{1,3}:(?:\d\d?:\d\d?|\d\d)(?:[.,]\d{1,9})?"
+_DOTTED = rf"(?:{_CLOCK}|\d\d?(?:\.|\ ?h\ ?)\d\d(?:\.\d\d)?)"
+_AFTER = r"(?:\ ?[AaPp]\.?\ ?[Mm]\b\.?|\ Uhr)?(?:Z|\ (?:UTC|GMT|[A-Z]{1,2}[SDE]T)\b)?(?:\ ?[-+]\d\d:?\d\d(?!:))?"
+# Between a date and a time stand words such as `at`, `klo` or `下午`.
+_DATED = rf"{_DATE}[,،]?(?:T|\ (?:[^\s\d:]{{1,10}}\ ?){{0,2}}){_DOTTED}{_AFTER} | {_DOTTED}{_AFTER},?\ {_DATE}"
+TIME = rf"(?:{_DATED} | {_CLOCK}{_AFTER}(?:\ ?(?:-->|-|–)\ ?{_CLOCK})?)"
+# After a time, and before a bracket or a dash, stand words such as `da tarde`, `nachm.` or `م`.
+_STAMP = re.compile(
+    rf"""(?: (?P<open>[\[(]) (?P<marked>(?:{TIME}|{_DATE})[^\[\]()\d:]{{0,20}}) [\])]
+    | (?P<dashed>(?:{_DATED})[^\d:A-Z<]{{0,20}}?)(?=\ [-–]\ ) | (?P<bare>{TIME})(?=[:,]?(?!\S))
+    | (?:[\[(]?\d{{1,6}}[.)\]]|[-•])(?=\s) )
+    (?:\s{{0,9}}(?P<after>[-–|:,])(?!\S))?\s{{0,20}}""",
+    re.VERBOSE,
+)
+_HAS_DATE = re.compile(_DATE, re.VERBOSE)
+_LABEL = re.compile(
+    rf"""(?: \[(?P<marked>[^\[\]]{{1,60}})\] | \*\*(?P<bold>[^*:]{{1,60}})(?:\*\*)? | (?P<name>[^:：?!"“<]{{1,80}}?) )
+    (?: \s{{0,4}}[\[(](?P<time>{TIME})[\])] | \s{{1,4}}(?P<bare>{_CLOCK}{_AFTER}) )?
+    (?: \s?:(?:\*\*)?(?:\s|$) | ： | (?<=\S):(?=[^\W\d]\w|[I"“¿]) | (?P<tight>(?<=[^\s\d]):(?![/\\])) )""",
+    re.VERBOSE,
+)
+NICK = re.compile(r"<[ ~&@%+]?([^\s<>/]{1,60})>(?:\s|$)")
+BRACKETED = re.compile(r"(?:\[([^\[\]]{1,60})\]|\((speaker [\d?]+)\))\s+(?=[^\s:])")
+# Words that a name or a role may have in lower case.
+_NAME_WORD = re.compile(
+    "al|bin|d[aeiu]|de[lr]|dos|l[ae]|v[ao]n|one|two|three"
+    "|agent|assistant|bot|caller|customer|manager|member|rep|representative|service|speaker|support|team|user"
+)
+# What stands before a colon in a form, a list or a note, or in brackets for a sound.
+_NOT_A_NAME = re.compile(
+    r"""(?:step|option|part|item|tip|rule|reason|phase|chapter)\ \w+ | p\.?s\.? | (?:\w+\ ){0,2}(?:
+    account|address|agenda|amount|applause|city|code|date|description|details|duration|e-?mail|edit|error|example|fyi|id
+    |inaudible|invoice|issue|item|laughs|laughter|link|location|music|name|notes?|number|order|password|phone|place
+    |postcode|price|problem|quantity|reason|ref|reference|status|subject|summary|tel|ticket|time|title|todo|topic|total
+    |tracking|update|url|username|version|warning|website|zip)(?:\ (?:\#|no\.?))?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class Stamp(NamedTuple):
+    """A time, or a turn's number or bullet, and the text after it. Stamps that one program wrote have one `style`."""
+
+    time: str | None
+    style: tuple[object, ...]
+    marked: bool
+    dated: bool
+    rest: str
+
+
+class Label(NamedTuple):
+    """What seems to open a turn, and the text after it.
+
+    A `sure` one has brackets or a time stamp to mark it. A `tight` one, as in `ID:42`, has no space after its colon.
+    """
+
+    speaker: str | None
+    time: str | None
+    text: str
+    sure: bool = False
+    tight: bool = False
+
+
+def find_stamp(line: str) -> Stamp | None:
+    if not (match := _STAMP.match(line)):
+        return None
+    time = match["marked"] or match["dashed"] or match["bare"]
+    dated = bool(match["dashed"] or (time and len(time) > 8 and _HAS_DATE.search(time)))
+    style = (match["open"], not time, dated, match["after"])
+    return Stamp(time, style, bool(match["open"]), dated, line[match.end() :])
+
+
+def find_label(line: str) -> Label | None:
+    stamp = find_stamp(line)
+    time, rest = (stamp.time, stamp.rest) if stamp and stamp.time else (None, line)
+    match = _LABEL.match(rest) if ":" in rest or "：" in rest else None
+    if not (match and match["marked"]) and (bare := NICK.match(rest) or BRACKETED.match(rest)):
+        return Label(bare[bare.lastindex or 1], time, rest[bare.end() :].strip())
+    if not match or (stamp and not stamp.time):
+        return None
+    speaker = (match["marked"] or match["bold"] or match["name"]).strip()
+    if speaker.isascii() and not (any(map(str.isalpha, speaker)) or re.fullmatch(r"\+?\d[\d ()-]*", speaker)):
+        return None
+    sure = bool(match["marked"] or match["time"] or (time and stamp and stamp.marked))
+    text = rest[match.end() :].strip()
+    if not time and text.startswith("[") and (stamp := find_stamp(text)):
+        time, text = stamp.time, stamp.rest if stamp.time else text
+    return Label(speaker, time or match["time"] or match["bare"], text, sure, bool(match["tight"]))
+
+
+def looks_like_name(text: str) -> bool:
+    """Whether a few words have capitals where a name has them, and do not end like a sentence."""
+    words = re.sub(r"\([^()]*\)", "", text[:200]).split()
+    capitals = all(not word[0].islower() or _NAME_WORD.fullmatch(word) for word in words)
+    return 0 < len(words) <= 5 and capitals and len(text) <= 80 and not re.search(r"[?!。？！:,]$|\w{3}\.$|: ", text)
+
+
+def find_speakers(lines: Sequence[str]) -> list[Label | None]:
+    """For each line, the speaker's label that opens it.
+
+    Words before a colon are a speaker if they are marked as one, look like a name, or open several lines. One label
+    in the middle of a text that has no others is only words before a colon.
+    """
+    labels = [find_label(line.strip()) for line in lines]
+    counts = Counter(label.speaker for label in labels if label)
+    lower_case = bool(labels and labels[0] and str(labels[0].speaker)[0].islower())
+    regulars = sum(count > 1 for count in counts.values()) > 1
+
+    def is_speaker(label: Label, line: str, above: str) -> bool:
+        name, words = str(label.speaker), str(label.speaker).split()
+        if label.sure or line.startswith("<") or _NOT_A_NAME.fullmatch(name):
+            return label.sure or line.startswith("<")
+        if line.startswith("[") and name.islower() and "_" not in name:  # `[sighs] Fine.`
+            return False
+        if counts[name] > 1 or label.tight:
+            return counts[name] > 1 and (len(words) <= 5 or sum(word[0].islower() for word in words) < len(words) / 2)
+        if regulars and (above.endswith(":") or re.fullmatch(r"\S*(?:\d{3}|@|//)\S*", label.text[:200])):
+            return False
+        handle = len(words) == 1 and (not name.isalpha() or above[-1:] in ".?!")
+        return looks_like_name(name) or handle or (lower_case and len(words) <= 2)
+
+    found = [
+        label if label and is_speaker(label, lines[index].strip(), lines[index - 1].strip() if index else ".") else None
+        for index, label in enumerate(labels)
+    ]
+    return found if found and (found[0] or sum(map(bool, found)) > 1) else [None] * len(found)

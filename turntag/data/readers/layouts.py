@@ -1,0 +1,119 @@
+"""Learn from all of a transcript how its turns open, if they open with a time stamp.
+
+A layout gives the lines that open a turn or a notice, by their indices, or nothing if the file is not laid out so.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from turntag.data.readers.labels import BRACKETED, NICK, TIME, Label, Stamp, find_label, looks_like_name
+
+Openings = dict[int, Label]
+Stamps = Sequence[Stamp | None]
+
+NOTICE = Label(None, None, "notice")
+HEADING = Label(None, None, "heading")  # A line that only gives a turn's time or speaker.
+SAME = ""  # The speaker of the turn above.
+
+_TABBED = re.compile(r"[~&@%+]?(\w[^\t:]{0,59})\t")
+# After a time stamp any name will do, but a colon within quotation marks is part of a notice.
+_COLON = re.compile(r'(?![-=*<]\S{0,2}\s)((?:[^:："“„«\t]|["“„«][^:"“”»]{1,30}["“”»]){1,120}?)\s?(?::(?![\d/])|：)')
+_ZOOM = re.compile(r"From\s+(.+?)(?:\s+[Tt]o\s.+)?|(?:Von|D[ae]|Van)\s+(.+?)\s+(?:an|[aà]|para|aan)\s.+")
+_NAME_AND_TIME = re.compile(
+    rf"""(?P<name>[^:\t]{{1,80}}?) (?P<gap>\s{{2,20}}|\t|,?\ [-–—|•]\ |,?\ ) (?P<open>[\[(])?(?P<time>{TIME})[\])]?:?
+    (?:(?:\t|\ \ )\s{{0,20}}(?P<text>\S.*))?""",
+    re.VERBOSE,
+)
+_CLOCK = re.compile(r"\d:\d\d")
+_PREPOSITION = re.compile(r"(?i)\b(at|by|to|for|is|until|um|à|las)$")
+
+
+def stamp_first(lines: Sequence[str], stamps: Stamps) -> Openings:
+    """`[10:40] Ana: Hi`, as in WhatsApp, IRC and Zoom's chat. A line without such a stamp goes on with its turn."""
+    styles = Counter(stamp.style for stamp in stamps if stamp and stamp.rest)
+    opening = stamps[0].style if stamps[0] and stamps[0].dated and find_label(lines[0]) else None
+    style = opening or max(styles, key=styles.__getitem__, default=None)
+    own = {index: stamp for index, stamp in enumerate(stamps) if stamp and stamp.style == style and stamp.rest}
+    sample = [stamp.rest for stamp in own.values()][:2000]
+    form = max((NICK, _TABBED, BRACKETED, _COLON), key=lambda form: sum(bool(form.match(rest)) for rest in sample))
+    found: Openings = {}
+    for index, stamp in own.items():
+        if match := form.match(stamp.rest):
+            name = re.sub(r"^\[(.*)\]$", r"\1", match[match.lastindex or 1].strip(" *"))
+            found[index] = Label(name, stamp.time, stamp.rest[match.end() :].removeprefix("**").strip())
+    if not found:
+        return {}
+    senders = {name: _ZOOM.fullmatch(str(name)) for name in {label.speaker for label in found.values()}}
+    if all(senders.values()):
+        names = {name: sender[1] or sender[2] for name, sender in senders.items() if sender}
+        found = {index: label._replace(speaker=names[label.speaker]) for index, label in found.items()}
+    elif form is not NICK and not _is_log(lines, own, found):
+        return {}
+    for index in range(len(lines)) if form is NICK else own:  # IRC has a message a line.
+        if form in (NICK, _TABBED) or own[index].dated or own[index].rest[0] in "-=*<":
+            found.setdefault(index, NOTICE)
+        elif own[index].marked:
+            found.setdefault(index, Label(SAME, own[index].time, own[index].rest))
+    return found
+
+
+def _is_log(lines: Sequence[str], own: dict[int, Stamp], found: Openings) -> bool:
+    """Whether stamps open all turns: not only some, and not only a list or a log that is quoted within one."""
+    start, stamp, speakers = min(own), own[min(found)], {label.speaker for label in found.values()}
+    recurring = len(speakers) < len(found)
+    if stamp.dated and start == 0 and len(own) > 1:
+        return 2 * len(found) >= len(own) or recurring or stamp.marked or stamp.style[-1] is not None
+    typed = {
+        index: label.speaker for index, line in enumerate(lines) if index not in own and (label := find_label(line))
+    }
+    above, below = ([name for index, name in typed.items() if (index < start) == side] for side in (True, False))
+    if len(found) < 2 or (2 * len(found) < len(own) and not recurring):
+        return False
+    titles = len(set(above)) == len(above) and set(above).isdisjoint(below) and len(found) > 2 * len(below)
+    if above and not (titles and (stamp.marked or stamp.dated or recurring)):
+        return False
+    return stamp.dated or not below or (len(speakers) > 1 and speakers.isdisjoint(below))
+
+
+def name_first(lines: Sequence[str], stamps: Stamps) -> Openings:
+    """`Ana  0:03` above the text, as in Teams, Otter and Zoom's captions."""
+    timed = (index for index, line in enumerate(lines) if not stamps[index] and _CLOCK.search(line, 0, 120))
+    matches = {index: match for index in timed if (match := _NAME_AND_TIME.fullmatch(lines[index]))}
+    marked = {index for index, m in matches.items() if m["gap"] != " " or m["open"] or m["name"].endswith("]")}
+    if 2 * len(marked) > len(matches):
+        kept, sure = marked, True
+    else:  # One space before a time is usual within a sentence too.
+        counts = Counter(match["name"] for match in matches.values())
+        names = {name for name in counts if looks_like_name(name) or counts[name] > 1 or name[0].isupper()}
+        kept = {index for index, m in matches.items() if m["name"] in names and not _PREPOSITION.search(m["name"])}
+        sure = False
+    typed = [index for index, line in enumerate(lines) if index not in kept and find_label(line)] if kept else []
+    if len(kept) < 2 - (sure and 0 in kept and not typed) or (
+        typed and typed[0] < min(kept) and len(typed) >= len(kept)
+    ):
+        return {}
+    return {i: Label(matches[i]["name"].strip("[]*"), matches[i]["time"], matches[i]["text"] or "") for i in kept}
+
+
+def name_beside_stamp(lines: Sequence[str], stamps: Stamps) -> Openings:
+    """A name with no colon: after a stamp, or on the line below or above one, with the text on the next lines."""
+    timed = {index: stamp for index, stamp in enumerate(stamps) if stamp and stamp.time}
+    alone = [index for index, stamp in timed.items() if not stamp.rest]
+    choices = [
+        {index: (index, stamp.rest) for index, stamp in timed.items() if stamp.rest and index + 1 not in timed},
+        {index: (index + 1, lines[index + 1]) for index in alone if index + 2 < len(lines) and index + 2 not in timed},
+        {index: (index - 1, lines[index - 1]) for index in alone if index and index - 2 not in timed},
+    ]
+
+    def score(names: dict[int, tuple[int, str]]) -> int:
+        counts = Counter(name for _, name in names.values() if len(name) <= 80 and ": " not in name)
+        return sum(n for name, n in counts.items() if looks_like_name(name) or (n > 1 and name[-1].isalnum()))
+
+    names = max(choices, key=score)
+    if score(names) < max(2, 0.6 * len(timed)):
+        return {}
+    found = {index: Label(None, timed[index].time, "") for index in alone if names is choices[1]}
+    for index, (line, name) in names.items():
+        found |= {max(index, line): HEADING, min(index, line): Label(name.strip("[]*:"), timed[index].time, "")}
+    return found
