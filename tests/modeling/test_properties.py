@@ -150,7 +150,7 @@ def test_6_speakers_are_any_in_number_and_their_names_do_not_matter(build, head)
 
 @pytest.mark.parametrize("encoder", ENCODERS)
 @pytest.mark.parametrize("head", HEADS)
-def test_7_a_saved_folder_is_whole(build, head, encoder, encoders, tmp_path):
+def test_7_a_saved_folder_is_self_contained(build, head, encoder, encoders, tmp_path):
     model, dialogues = build(head, encoder), tiny.dialogues(3)
     model.save_pretrained(tmp_path)
     assert {file.suffix for file in tmp_path.iterdir()} == {".safetensors", ".json", ".md"}

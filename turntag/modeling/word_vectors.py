@@ -1,5 +1,6 @@
 """What a new BiLSTM starts from: a vocabulary, and a vector for each word."""
 
+import logging
 from collections.abc import Iterable
 from itertools import chain
 from os import PathLike
@@ -17,6 +18,8 @@ from turntag.errors import InputError, require
 from turntag.modeling.pretrained import load_backbone, load_tokenizer
 from turntag.processing import DialogueProcessor, normalization
 from turntag.processing.vocabulary import MIN_DIALOGUES, word_tokenizer
+
+logger = logging.getLogger("turntag")
 
 
 class Words(NamedTuple):
@@ -39,6 +42,12 @@ class Words(NamedTuple):
         tokenizer = load_tokenizer(encoder) if encoder else word_tokenizer(texts, max_size, private)
         ids = chain.from_iterable(DialogueProcessor(tokenizer).tokenize(chain.from_iterable(texts)))
         counts = torch.tensor(list(ids), dtype=torch.long).bincount(minlength=len(tokenizer))
+        if private and not encoder and (unknown := counts[tokenizer.unk_token_id] / counts.sum()) > 0.3:
+            logger.warning(
+                "%.0f%% of the data's words are too rare to be saved with a model, so it will learn little. Start from "
+                "a pretrained model or encoder, or set private_vocabulary to false if the data is public.",
+                100 * unknown,
+            )
         # An encoder's word pieces are public, but their counts would tell which rare ones the data holds.
         return cls(tokenizer, counts.clamp(min=MIN_DIALOGUES) if private else counts)
 

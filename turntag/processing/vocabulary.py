@@ -11,6 +11,7 @@ from transformers import PreTrainedTokenizerFast
 
 UNKNOWN = "[UNK]"
 MIN_DIALOGUES = 5  # A private vocabulary holds only words that so many different dialogues use.
+_PART = 50  # Turns. Each so many count as a dialogue, or a few long meetings would give no vocabulary.
 _IDENTIFIER = re.compile(r"\d.*\d.*\d|\d\D|\D\d|.{25}")  # Three digits, digits among letters, or too long for a word.
 
 
@@ -25,10 +26,10 @@ def word_tokenizer(dialogues: list[list[str]], max_size: int | None, private: bo
     def words_of(texts: Iterable[str]) -> list[str]:
         return [word for text in texts for chunk in text.split() for word in split(chunk)]
 
-    if private:  # A turn that is pasted into many dialogues, such as a signature, counts only in the first.
-        first = {text: number for number, texts in reversed(list(enumerate(dialogues))) for text in texts}
-        own = ([text for text in texts if first[text] == number] for number, texts in enumerate(dialogues))
-        counts = Counter(word for texts in own for word in sorted(set(words_of(texts))))
+    if private:
+        distinct = dict.fromkeys(map(tuple, dialogues))
+        parts = (texts[start : start + _PART] for texts in distinct for start in range(0, len(texts), _PART))
+        counts = Counter(word for texts in parts for word in sorted(set(words_of(texts))))
         known = [word for word, n in counts.most_common() if n >= MIN_DIALOGUES and not _IDENTIFIER.search(word)]
     else:
         known = [word for word, _ in Counter(words_of(chain(*dialogues))).most_common()]
