@@ -21,6 +21,7 @@ import turntag
 from tests.launch import ROOT
 from turntag.cli import main
 from turntag.inference import loading
+from turntag.modeling import base
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("model_cards/*.md"))]
 TEXTS = {
@@ -64,7 +65,7 @@ def test_the_examples_run_and_print_what_is_shown(name, encoders, tmp_path, monk
         (kind, title, code, shown_output(kind, code, after)) for kind, title, code, after in BLOCK.findall(TEXTS[name])
     ]
     shows_python = any(shown for kind, _, _, shown in blocks if kind == "python")
-    load_compact, stand_ins = loading.load_compact, []
+    load_compact, stand_ins = base.load_compact, []
 
     def load(*arguments, **options):
         if HUB_CACHE and (shows_python if language == "python" else shown):
@@ -79,7 +80,7 @@ def test_the_examples_run_and_print_what_is_shown(name, encoders, tmp_path, monk
         return model
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(loading, "load_compact", load)
+    monkeypatch.setattr(base, "load_compact", load)
     shutil.copytree(ROOT / "examples", "examples")
     for encoder, family in STAND_INS.items():
         shutil.copytree(encoders[family], encoder)

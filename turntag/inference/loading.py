@@ -17,7 +17,6 @@ from turntag.errors import InputError, require
 from turntag.inference.pipeline import TASK, DialogueTaggingPipeline
 from turntag.modeling import TaggerModel
 from turntag.modeling.checks import check_weights
-from turntag.modeling.compact import is_compact, load_compact
 from turntag.modeling.pretrained import DOWNLOAD_OPTIONS, HUB_OPTIONS, as_dtype, loading
 
 CHECKPOINTS = Path(__file__).parents[1] / "checkpoints"
@@ -62,10 +61,7 @@ def load_model(name: str | PathLike = DEFAULT_MODEL, *, dtype: Any = None, **hub
         config = AutoConfig.from_pretrained(name, trust_remote_code=False, **hub_options)
     if not isinstance(config, TaggerConfig):
         raise InputError(f"{name} is a {config.model_type} model, not a tagger. Train one with it as the encoder.")
-    if is_compact(Path(name)):
-        model = load_compact(Path(name), **hub_options).to(dtype)
-    else:
-        model = AutoModel.from_pretrained(name, config=config, dtype=dtype, **hub_options)
+    model = AutoModel.from_pretrained(name, config=config, dtype=dtype, **hub_options)
     model.name_or_path = given  # What an adapter records as its base: `chat`, not a path of this machine.
     return model
 

@@ -17,10 +17,6 @@ from turntag.inference.pipeline import DialogueTaggingPipeline, batched
 _ROUND = 8192  # Turns for each process, between two exchanges.
 
 
-def is_first_process() -> bool:
-    return os.environ.get("RANK", "0") == "0"
-
-
 @cache
 def pause_at_exit() -> None:
     """Let gloo's threads release their last tensors. One that does so while Python shuts down aborts the process."""

@@ -162,6 +162,8 @@ class TurntagModel(PreTrainedModel):
         if not is_main_process:
             return
         state = merged_state(self, kwargs.pop("state_dict", None))
+        if self.processor is not None:
+            self.config.vocabulary_hash = vocabulary_hash(self.processor.tokenizer)
         plain = copy.copy(self)  # After `add_adapter`, transformers would save the adapter alone.
         plain._hf_peft_config_loaded = False
         with atomic_folder(save_directory) as staging, quietly():
