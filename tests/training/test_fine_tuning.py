@@ -103,3 +103,15 @@ def test_fine_tuning_on_one_task_keeps_the_other(build, trainer, tmp_path, kept)
         assert turntag.evaluate(tagger, unseen, tasks=kept)[kept]["f1"] > before - 0.03
         assert turntag.evaluate(tagger, data)[new]["f1"] > 0.8
         assert tagger.model.config.temperatures == {kept: 2.0}
+
+
+def test_the_kept_task_weighs_the_same_however_an_update_is_split(build, trainer):
+    data, tuned = [[turn | {"sentiment": None} for turn in turns] for turns in DATA[:8]], []
+    for size in (8, 2):
+        start = tiny.scramble(build("darer", dropout=0.0, word_dropout=0, provenance={"data": ["earlier"]}))
+        tuned.append(start.with_labels(act_labels=[*tiny.ACTS, "other"]))
+        split = {"per_device_train_batch_size": size, "gradient_accumulation_steps": 8 // size}
+        plain = {"optim": "sgd", "learning_rate": 1.0, "max_grad_norm": 0, "dev_fraction": 0, "save_strategy": "no"}
+        trainer(tuned[-1], data, **split, **plain).train()
+    assert not torch.equal(start.head.classifiers["sentiment"].weight, tuned[0].head.classifiers["sentiment"].weight)
+    assert_close(tuned[0].state_dict(), tuned[1].state_dict(), atol=1e-4, rtol=1e-3)

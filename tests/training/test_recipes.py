@@ -9,8 +9,9 @@ import yaml
 from tests import tiny
 from tests.launch import ROOT
 from turntag import InputError
+from turntag.data import as_turn, read_dialogues, schema
 from turntag.modeling import HEADS, TaggerModel
-from turntag.training import Recipe
+from turntag.training import Recipe, run_recipe
 from turntag.training.averaging import average_models
 from turntag.training.dataset import Dialogues
 from turntag.training.mixture import Source
@@ -183,3 +184,13 @@ def test_a_split_column_keeps_test_rows_out_of_training(tmp_path):
     (tmp_path / "data.csv").write_text("\n".join(["dialogue_id,text,act,split", *rows]))
     splits = load_splits(Recipe(data=str(tmp_path / "data.csv")), training_arguments({}))
     assert [[turns[0]["text"] for turns in split] for split in splits] == [["tea 0", "tea 1"], ["tea 2"]]
+
+
+def test_a_run_parses_each_turn_once(tmp_path, monkeypatch):
+    data, parsed = tiny.dialogues(12), []
+    recipe = Recipe(tiny.write_dialogues(tmp_path / "data.jsonl", data), training={"max_steps": 1})
+    monkeypatch.setattr(schema, "as_turn", lambda value: parsed.append(value) or as_turn(value))
+    list(read_dialogues(recipe.data))
+    by_the_reader = len(parsed)
+    run_recipe(recipe, tmp_path / "run")
+    assert len(parsed) == 2 * by_the_reader <= 2 * sum(map(len, data))

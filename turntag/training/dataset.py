@@ -1,9 +1,9 @@
 """Dialogues as the Trainer holds them: parsed once, and tokenised once."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from turntag.data import Turn, as_turns
+from turntag.data import Turn, Turns, as_turns
 from turntag.errors import InputError
 from turntag.processing import DialogueProcessor, EncodedDialogue
 
@@ -12,6 +12,9 @@ class Dialogues(list[list[Turn]]):
     """A list of dialogues whose turns are parsed already."""
 
     _cache: tuple[DialogueProcessor, list[EncodedDialogue]] | None = None
+
+    def __init__(self, parsed: Iterable[list[Turn]] = ()) -> None:
+        super().__init__(map(Turns, parsed))
 
     @classmethod
     def parse(cls, dataset: Any) -> "Dialogues":

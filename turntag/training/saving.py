@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from transformers.utils import SAFE_WEIGHTS_NAME
 
@@ -63,7 +64,10 @@ class SavingTrainer(ResumableTrainer):
     def _load_best_model(self) -> None:
         if self._is_sharded:
             return super()._load_best_model()
-        self._load_from_checkpoint(str(self.state.best_model_checkpoint))
+        name = _UNMERGED if has_adapters(self.tagger) else SAFE_WEIGHTS_NAME
+        frozen = {key for key, weight in self.tagger.named_parameters() if not weight.requires_grad}
+        with safe_open(Path(str(self.state.best_model_checkpoint), name), "pt") as file:  # A word table stays unread.
+            self.tagger.load_state_dict({key: file.get_tensor(key) for key in set(file.keys()) - frozen}, strict=False)
 
     def create_model_card(self, **fields: Any) -> None:  # type: ignore[override]
         """Write the card now, with fields such as `license`, `language` and `tags`. Later saves keep them."""

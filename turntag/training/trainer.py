@@ -194,7 +194,7 @@ class DialogueTrainer(SavingTrainer, ScoringTrainer):
         """Calibrate if asked, and note the development scores for the card."""
         config = self.tagger.config
         require(
-            all(weight.isfinite().all() for weight in self.tagger.parameters()),
+            all(weight.isfinite().all() for weight in self.tagger.parameters() if weight.requires_grad),
             "Training diverged: the weights are not finite. Lower the learning rate.",
         )
         for dataset in self._development_sets()[:1]:
