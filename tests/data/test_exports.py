@@ -236,6 +236,8 @@ DOCUMENTS = {
         },
         AB,
     ),
+    "a response alone": ({"id": "r", "output": [A], "tools": [{"type": "x"}]}, [["assistant: b"]]),
+    "langfuse's download": ({"trace": {"input": '"a"', "output": '"b"'}, "observations": [{"type": "SPAN"}]}, AB),
     "a list of items": ({"object": "list", "data": [U, {"type": "web_search_call", "id": "w"}, A]}, AB),
     "a logged call": ({"request": {"messages": [PROMPT, U]}, "response": {"choices": [{"message": A}]}}, AB),
     "messages and a response": ({"messages": [U], "response": "b"}, AB),
@@ -301,6 +303,12 @@ def test_another_programs_sentiment_is_not_gold(save, said):
     ):
         assert set(said(path, "sentiment")[0]) == {None}
         assert set(said(path, "sentiment", columns={"sentiment": "Sentiment"})[0]) == {"neutral"}
+
+
+def test_labels_that_a_user_adds_to_an_export_are_gold(said):
+    assert said([slack(1, "a", sentiment="Positive")], "sentiment") == [["positive"]]
+    utterances = [{"transcript": "so", "start": start, "speaker": 0, "act": act} for start, act in enumerate("xy")]
+    assert said({"results": {"utterances": utterances}}, "act") == [["x", "y"]]
 
 
 def test_times_and_other_fields_come_through():

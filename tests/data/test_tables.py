@@ -40,6 +40,7 @@ def test_every_table_gives_the_same_turns(form, tmp_path, said):
         ("chat_id,text\n1,a\n,b\n2,c\n", [["a", "b"], ["c"]]),
         ("id,text\n1,a\n1,b\n2,c\n", [["a", "b"], ["c"]]),
         ("id,text\n1,a\n2,b\n", [["a", "b"]]),
+        ("id,comment_id,text\n1,7,a\n1,8,b\n2,9,c\n", [["a", "b"], ["c"]]),
         ("id,text\n1,a\n2,b\n2,b\n", [["a", "b", "b"]]),
         ("text\na\ntext\nb\n", [["a", "text", "b"]]),
         ("who,text,n\nuser,message,chat\nbot,b,1\n", [["user: message", "bot: b"]]),
@@ -48,6 +49,8 @@ def test_every_table_gives_the_same_turns(form, tmp_path, said):
         ("name,role,text\nAna,customer,a\nAna,agent,b\n", [["customer: a", "agent: b"]]),
         ("role,content\nmanager,a\ndeveloper,b\n", [["manager: a", "developer: b"]]),
         ("Ticket #,text\n1,a\n2,b\nGrand Total,2\n", [["a"], ["b"]]),
+        ("id,who,text\n1,A,a\n,Total,2\nTotal: 1 row,,\n", [["A: a"]]),
+        ("role,content\nTool,a\nsystem,b\nAgent,c\n", [["Tool: a", "Agent: c"]]),
         ("text,n\nTotal,2\n", [["Total"]]),
         (
             "chat_id,prompt,response\n1,a,b\n2,c,\n1,d,e\n",

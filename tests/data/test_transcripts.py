@@ -47,7 +47,18 @@ def test_lines_that_go_on_with_the_turn(line, save, said):
 
 
 @pytest.mark.parametrize(
-    "name", ["Dr. van der Berg", "Speaker 2", "Support agent", "SPEAKER_01", "李明", "Иван", "Kim (she/her)", "bob"]
+    "name",
+    [
+        "Dr. van der Berg",
+        "Speaker 2",
+        "Support agent",
+        "SPEAKER_01",
+        "李明",
+        "Иван",
+        "Tom Price",
+        "Kim (she/her)",
+        "bob",
+    ],
 )
 def test_names(name, save, said):
     assert said(save("chat.txt", f"Ana: Hi.\n{name}: Bye"), "speaker") == [["Ana", name]]
@@ -91,6 +102,7 @@ def cues(*texts, step=1):
         (cues("<c.red>If a <b and c> d</c>, see Q&notes."), ["If a <b and c> d, see Q&notes."]),
         (cues(" \nso<00:00.500><c> we</c>", "so we\n ", "so we\nleft<00:02.500><c> it</c>"), ["so we left it"]),
         (cues("No.", "No."), ["No.", "No."]),
+        (cues("Hi.", "Paris: no.", "Ok.", "Rome: yes.", "Go."), ["Hi.", "Paris: no.", "Ok.", "Rome: yes.", "Go."]),
         (cues("So\n \nwe left.", " "), ["So we left."]),
         (cues("Hi.") + "\n00:02.000 --> 00:03.000\n", ["Hi."]),
         (

@@ -105,7 +105,8 @@ def is_message(keys: Container[str]) -> bool:
 def from_message(message: Mapping[str, Any], prompts: bool = True) -> dict[str, Any] | None:
     """Rename a chat message's fields to `speaker` and `text`. Prompts, tool calls and their results give None.
 
-    The role `developer` is a prompt, unless it has a name or a capital, or the log is known to have no `prompts`.
+    A role may be a job title. `developer` is one if it has a name or a capital, or if the log has no `prompts` because
+    no assistant takes part. There, so is any other role with a capital.
     """
     rest = dict(message)
     role = as_name(rest.pop("role" if "role" in rest else "from", None))
@@ -120,7 +121,9 @@ def from_message(message: Mapping[str, Any], prompts: bool = True) -> dict[str, 
         silent = "" if as_label(role) in ("user", "human") else content
         content = rest.pop("refusal", None) or rest.pop("audio.transcript", None) or _transcript(rest) or silent
     name = as_name(rest.pop("name", None)) or as_name(rest.get("speaker"))
-    unspoken = as_label(role) in _UNSPOKEN_ROLES or (role == "developer" and prompts and not name)
+    unspoken = (as_label(role) if prompts else role) in _UNSPOKEN_ROLES or (
+        role == "developer" and prompts and not name
+    )
     if unspoken or content is None or (content == "" and any(calls)) or (role is None and rest.get("type")):
         return None
     return {**rest, "speaker": name or role, "text": content}

@@ -19,7 +19,7 @@ MAX_PAUSE = 3.0
 
 _TIME = r"(?=\d{1,6}[:.,]\d)(?:(?:(\d{1,4}):)?(\d\d?):)?(\d{1,6})(?:[.,](\d{1,9}))?"
 _TIMING = re.compile(rf"{_TIME}(?:[ \t]{{0,9}}-->[ \t]{{0,9}}|(?<=:\d\d\.\d{{3}}),){_TIME}(?!\S)")
-_PRINTED = re.compile(r"^\[([\d:.]{5,14} --> [\d:.]{5,14})\]", re.MULTILINE)  # As Whisper prints its segments.
+_PRINTED = re.compile(r"(?m)^\[([\d:.]{3,14})s? --?> ([\d:.]{3,14})s?\]")  # As Whisper prints its segments.
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,99})?\s([^<>]{1,200})>")
 _MARKUP = re.compile(
     r"""</?(?:[biuc]|ruby|rt)(?:\.[^\s<>]{0,200})?> | </?(?:v|lang|font)(?:[.\s][^<>]{0,200})?>
@@ -45,7 +45,8 @@ class Cue(NamedTuple):
 def is_captions(head: str) -> bool:
     """Whether text starts as WebVTT, SRT or SBV does. Teams' older transcripts have arrows too, but no cue numbers."""
     first, second, *_ = *map(str.strip, head.split("\n", 2)), ""
-    numbered, sbv = first.isdecimal() and _TIMING.match(second), _TIMING.match(first) and "-->" not in first
+    numbered = first.isdecimal() and _TIMING.match(second)
+    sbv = _TIMING.match(first) and ("-->" not in first or _VOICE.match(second))
     return bool(first.startswith("WEBVTT") or numbered or sbv or _PRINTED.match(first))
 
 
@@ -59,6 +60,8 @@ def read_captions(text: str, reading: Reading) -> Iterator[Dialogue]:
         every = {index: find_label(lines[index].text) for index in starts}
         if all(label and not label.tight for label in every.values()):  # Then any name will do, as in Zoom.
             labels = [every.get(index, label) for index, label in enumerate(labels)]
+    elif not labels[0] and len({label.speaker for label in labels if label}) == sum(map(bool, labels)):
+        labels = [None] * len(labels)  # A few words before colons, and never the same.
     cues, speaker = [], None
     for line, label in zip(lines, labels, strict=True):
         if label and not line.speaker:
@@ -86,7 +89,7 @@ def _offset(value: Any) -> float | None:
 
 def _lines(text: str) -> Iterator[Cue]:
     """Each line of each cue. Text outside any cue is refused."""
-    raw = _PRINTED.sub(r"\1\n", text).split("\n")
+    raw = _PRINTED.sub(r"\1 --> \2\n", text).replace("[br]", " ").split("\n")
     lines = [line.strip() for line in raw]
     timings = [_TIMING.match(line) for line in lines]
     span, skipping, voice, waiting = None, False, None, False

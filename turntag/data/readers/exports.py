@@ -28,6 +28,7 @@ class Export(NamedTuple):
     words: bool = False
     needs: str = ""  # What a turn has, and a notice has not.
     skip: str = ""  # What only a notice has.
+    predicts: bool = False  # Whether a turn's sentiment is the program's own guess.
     people: str = ""  # The paths to a list of people, and to the id and the name of each.
     joiner: str = "\n"
     clean: Callable[[str, dict[Any, Any]], str] = lambda text, names: text
@@ -84,7 +85,7 @@ def _slack_markup(text: str, names: dict[Any, Any]) -> str:
     def shown(link: re.Match[str]) -> str:
         return link[1].replace("!", "@") + str(link[3] or names.get(link[2], link[2]))
 
-    return html.unescape(re.sub(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>", shown, text))
+    return html.unescape(re.sub(r"<([@#!]|(?=\w+:))([^<>|]+)(?:\|([^<>]*))?>", shown, text))
 
 
 def _latin1_escapes(text: str, names: dict[Any, Any]) -> str:
@@ -105,8 +106,9 @@ EXPORTS = (
            "text|attachments.fallback", "ts", people="users+messages user|id real_name|profile.real_name|"
            "user_profile.real_name|user_profile.name|bot_profile.name|name", clean=_slack_markup,
            skip="subtype=(?!(bot|me)_message|(thread|reply)_broadcast|file_(share|comment)).*"),
-    Export("Telegram", "messages.type=message|service messages.date messages.from_id|messages.actor_id|type",
-           "messages", "from|from_id", "text", "date", needs="type=message", joiner=""),
+    Export("Telegram", "messages.type=message|service messages.date|messages.date_unixtime "
+           "messages.from|messages.actor", "messages", "from|from_id", "text", "date|date_unixtime",
+           needs="type=message", joiner=""),
     Export("Messenger", "messages.sender_name messages.timestamp_ms", _oldest_first, "sender_name", "content",
            "timestamp_ms", clean=_latin1_escapes, skip=r"call_duration is_unsent=True type=(Uns|S)ubscribe "
            r"content=Liked\sa\smessage|.*[Rr]eacted\s\S+\sto\syour\smessage\.?\s?"),
@@ -124,7 +126,7 @@ EXPORTS = (
            needs=r"type=chat\.(msg|file)"),
     Export("Contact Lens", "Transcript.ParticipantRole|Transcript.ParticipantId", "Transcript",
            "ParticipantRole|ParticipantId", "Content", "AbsoluteTime|BeginOffsetMillis", skip="Type=EVENT",
-           people="Participants ParticipantId ParticipantRole"),
+           people="Participants ParticipantId ParticipantRole", predicts=True),
     Export("Amazon Transcribe", "results.audio_segments", "results.audio_segments", "speaker_label|channel_label",
            "transcript", "start_time", "end_time"),
     Export("Amazon Transcribe", "results.transcripts", _amazon_words, "speaker", "text", "start", "end", words=True),
@@ -179,9 +181,10 @@ def convert(export: Export, record: Record, notes: Notes) -> Record:
             turn["start"] = _number(item, export.time, 0, export.per_second)
             turn["end"] = _number(item, export.end, -1, export.per_second)
         else:
+            turn["time"] = first(item, export.time)
+        if not export.words:
             read = (export.text.split("|")[0], export.time, *turn)
-            others = {key: value for key, value in item.items() if not isinstance(value, dict | list)}
-            turn |= {"time": first(item, export.time)} | {key: others[key] for key in others if key not in read}
+            turn |= {key: cell for key, cell in item.items() if key not in read and not isinstance(cell, dict | list)}
         turns.append(turn)
     if export.end and all(turn["start"] is not None for turn in turns):  # Channels may come one after the other.
         turns.sort(key=lambda turn: turn["start"])

@@ -20,6 +20,7 @@ from turntag.data.readers.decoding import MAX_BYTES, TOO_LARGE, check_encoding, 
 from turntag.data.readers.folders import JSON, NO_DIALOGUES, PIECE, SUFFIXES, export_files, name_splits
 from turntag.data.readers.frames import read_parquet
 from turntag.data.readers.jsonfiles import parse_json, read_json
+from turntag.data.readers.labels import find_stamp
 from turntag.data.readers.paths import find
 from turntag.data.readers.places import at
 from turntag.data.readers.published import MASTODON_LINE, MRDA_LINE, read_dailydialog, read_mastodon, read_mrda
@@ -95,7 +96,8 @@ def _read_text(text: str, name: str, beside: Callable[[str], str | None], readin
         return read_mrda(text, reading)
     if MASTODON_LINE.fullmatch(first):
         return read_mastodon(text, reading)
-    return read_csv(text, reading) if has_header(text, reading.columns) else read_transcript(text, reading)
+    chat = (stamp := find_stamp(first)) and stamp.dated and stamp.rest
+    return (read_csv if not chat and has_header(text, reading.columns) else read_transcript)(text, reading)
 
 
 def _read_archive(stream: IO[bytes], reading: Reading) -> Iterator[Dialogue]:

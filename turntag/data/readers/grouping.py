@@ -40,7 +40,8 @@ def read_table(table: Table, reading: Reading, *, nested: bool = False) -> Itera
     if not nested and not any(turn["text"] for turn in turns):
         raise InputError(f"The text column {quoted(table.names[fields['text'][0]])} is empty. {remedy('text')}")
     keys = _keys(table, fields, guess=not nested and "dialogue_id" not in chosen)
-    guessed = fields["id"][:1] if keys and "dialogue_id" not in fields else ()
+    if keys and "dialogue_id" not in fields:
+        notes.columns["dialogue_id"] = "id"
     groups: dict[str | None, list[int]] = defaultdict(list)
     for row, key in enumerate((keys := _within_splits(table, keys)) or [None] * len(turns)):
         groups[key].append(row)
@@ -50,7 +51,7 @@ def read_table(table: Table, reading: Reading, *, nested: bool = False) -> Itera
     used = {field: fields.get(field, ()) for field in FIELDS} | {"order": order}
     if "reply_to" in fields and "id" in fields:
         groups, used["replies"] = threads(table, fields, groups), fields["reply_to"][:1]
-    for field, indices in (used | {"dialogue_id": guessed or used["dialogue_id"]}).items():
+    for field, indices in used.items():
         if indices:
             notes.columns[field] = ",".join(table.names[index] for index in indices)
     extras = _extras(table, fields)
@@ -70,20 +71,20 @@ def _fields(table: Table, reading: Reading) -> Fields:
     fields, chosen = dict(find_fields(table.names, reading.columns)), dict(reading.columns)
     if "text" not in fields:
         raise InputError(f"There is no text column among {quoted(list(table.names))}. {remedy('text')}")
-    for name, task in predictions(table.names).items():
+    for label, task in predictions(table.names).items():
         if task not in fields and task not in chosen:
-            reading.notes.warnings[f"{name!r} is taken for a model's predictions. Is it gold? {remedy(task, name)}"] = (
-                None
-            )
+            reading.notes.warnings[
+                f"{label!r} is taken for a model's predictions. Is it gold? {remedy(task, label)}"
+            ] = None
     if "response" in fields and "response" not in chosen:
         cells = {cell.lower() for cell in table.values[fields["response"][0]] if isinstance(cell, str)}
         if not any(map(str.isalpha, "".join(cells - {"true", "false"}))):
             del fields["response"]
-    keys = list(map(plain, table.names))
-    if "speaker" not in chosen and "name" in keys and keys[fields["speaker"][0]] == "role":
-        names, roles = (table.read(keys.index(key), as_name) for key in ("name", "role"))
+    name, role = table.find("name"), table.find("role")
+    if "speaker" not in chosen and name is not None and role is not None and fields.get("speaker") == (role,):
+        names, roles = table.read(name, as_name), table.read(role, as_name)
         if all(names) and len(set(names)) == len(set(zip(names, roles, strict=True))):  # Else it names the dialogue.
-            fields["speaker"] = (keys.index("name"),)
+            fields["speaker"] = (name,)
     return fields
 
 
@@ -112,7 +113,7 @@ def _spoken(table: Table) -> Table:
     """The rows of a chat log that are turns."""
     messages = {}
     roles = table.values[table.names.index("role")] if "role" in table.names else ()
-    prompts = any(role in ("user", "assistant") for role in roles)
+    prompts = any(str(role).lower() in ("user", "assistant", "human") for role in roles)
     for row, cells in enumerate(zip(*table.values, strict=True)):
         try:
             messages[row] = from_message(dict(zip(table.names, cells, strict=True)), prompts)
@@ -139,8 +140,8 @@ def _turns(table: Table, fields: Fields) -> list[Turn]:
 def _keys(table: Table, fields: Fields, guess: bool) -> Sequence[str] | None:
     """Each row's dialogue. Where nothing better is found, a plain `id` that most texts share with another will do."""
     if "dialogue_id" not in fields:
-        ids = table.read(fields["id"][0], as_name) if guess and "id" in fields else []
-        if not all(ids) or len(set(ids)) == len(ids) or plain(table.names[fields["id"][0]]) != "id":
+        ids = table.read(column, as_name) if guess and (column := table.find("id")) is not None else []
+        if not all(ids) or len(set(ids)) == len(ids):
             return None
         sizes = Counter(key for key, _ in set(zip(ids, table.read(fields["text"][0], as_text), strict=True)))
         return ids if 2 * sum(size for size in sizes.values() if size > 1) > sizes.total() else None
@@ -152,7 +153,7 @@ def _keys(table: Table, fields: Fields, guess: bool) -> Sequence[str] | None:
 
 def _within_splits(table: Table, keys: Sequence[str] | None) -> Sequence[str] | None:
     """Keep each dialogue within one split. Where splits share ids, an id starts with its split."""
-    column = next((index for index, name in enumerate(table.names) if plain(name) == "split"), None)
+    column = table.find("split")
     splits = [] if column is None else table.read(column, as_label)
     if SPLITS.keys().isdisjoint(splits) or len(set(splits)) == 1:
         return keys

@@ -22,10 +22,12 @@ TIME = rf"(?:{_DATED} | {_CLOCK}{_AFTER}(?:\ ?(?:-->|-|–)\ ?{_CLOCK})?)"
 _STAMP = re.compile(
     rf"""(?: (?P<open>[\[(]) (?P<marked>(?:{TIME}|{_DATE})[^\[\]()\d:]{{0,20}}) [\])]
     | (?P<dashed>(?:{_DATED})[^\d:A-Z<]{{0,20}}?)(?=\ [-–]\ ) | (?P<bare>{TIME})(?=[:,]?(?!\S))
-    | (?:[\[(]?\d{{1,6}}[.)\]]|[-•])(?=\s) )
+    | (?:[\[(]?\d{{1,13}}[.)\]]|[-•])(?=\s) | \d{{1,6}}(?=\s[A-Z][^:]{{0,40}}:\s) )
     (?:\s{{0,9}}(?P<after>[-–|:,])(?!\S))?\s{{0,20}}""",
     re.VERBOSE,
 )
+# Any other stamp that has a clock time in it, and brackets around it or a dash after it.
+_ANY_STAMP = re.compile(r"([\[(])?([^:\[\]()]{0,40}?\d[:.]\d\d(?::\d\d)?[^:\[\]()]{0,30}?)(?(1)[\])]| [-–]) ")
 _HAS_DATE = re.compile(_DATE, re.VERBOSE)
 _LABEL = re.compile(
     rf"""(?: \[(?P<marked>[^\[\]]{{1,60}})\] | \*\*(?P<bold>[^*:]{{1,60}})(?:\*\*)? | (?P<name>[^:：?!"“<]{{1,80}}?) )
@@ -42,7 +44,9 @@ _NAME_WORD = re.compile(
 )
 # What stands before a colon in a form, a list or a note, or in brackets for a sound.
 _NOT_A_NAME = re.compile(
-    r"""(?:step|option|part|item|tip|rule|reason|phase|chapter)\ \w+ | p\.?s\.? | (?:\w+\ ){0,2}(?:
+    r"""(?:step|option|part|item|tip|rule|reason|phase|chapter)\ \w+ | p\.?s\.? | first | second | third
+    | finally | important | next | remember | dob
+    | (?:(?:\w+\ ){1,2}(?=(?-i:[a-z])|name|number|address|id|date|code))?(?:
     account|address|agenda|amount|applause|city|code|date|description|details|duration|e-?mail|edit|error|example|fyi|id
     |inaudible|invoice|issue|item|laughs|laughter|link|location|music|name|notes?|number|order|password|phone|place
     |postcode|price|problem|quantity|reason|ref|reference|status|subject|summary|tel|ticket|time|title|todo|topic|total
@@ -79,8 +83,13 @@ def find_stamp(line: str) -> Stamp | None:
         return None
     time = match["marked"] or match["dashed"] or match["bare"]
     dated = bool(match["dashed"] or (time and len(time) > 8 and _HAS_DATE.search(time)))
-    style = (match["open"], not time, dated, match["after"])
+    style = (match["open"], not time, dated, bool(match["after"]))
     return Stamp(time, style, bool(match["open"]), dated, line[match.end() :])
+
+
+def guess_stamp(line: str) -> Stamp | None:
+    match = _ANY_STAMP.match(line)
+    return Stamp(match[2], (match[1], False), False, False, line[match.end() :]) if match else None
 
 
 def find_label(line: str) -> Label | None:
@@ -117,17 +126,20 @@ def find_speakers(lines: Sequence[str]) -> list[Label | None]:
     labels = [find_label(line.strip()) for line in lines]
     counts = Counter(label.speaker for label in labels if label)
     lower_case = bool(labels and labels[0] and str(labels[0].speaker)[0].islower())
-    regulars = sum(count > 1 for count in counts.values()) > 1
+    total, regulars = counts.total(), sum(count > 1 for count in counts.values()) > 1
 
     def is_speaker(label: Label, line: str, above: str) -> bool:
         name, words = str(label.speaker), str(label.speaker).split()
-        if label.sure or line.startswith("<") or _NOT_A_NAME.fullmatch(name):
-            return label.sure or line.startswith("<")
+        if label.sure or line.startswith("<"):
+            return True
+        if _NOT_A_NAME.fullmatch(name):
+            return counts[name] > max(2, total / 3) and not line.startswith("[")
         if line.startswith("[") and name.islower() and "_" not in name:  # `[sighs] Fine.`
             return False
         if counts[name] > 1 or label.tight:
             return counts[name] > 1 and (len(words) <= 5 or sum(word[0].islower() for word in words) < len(words) / 2)
-        if regulars and (above.endswith(":") or re.fullmatch(r"\S*(?:\d{3}|@|//)\S*", label.text[:200])):
+        form = above.endswith(":") or re.fullmatch(r"\S*(?:\d{3}|@|//)\S*", label.text[:200])
+        if regulars and form:
             return False
         handle = len(words) == 1 and (not name.isalpha() or above[-1:] in ".?!")
         return looks_like_name(name) or handle or (lower_case and len(words) <= 2)

@@ -25,6 +25,7 @@ _NAME_AND_TIME = re.compile(
     (?:(?:\t|\ \ )\s{{0,20}}(?P<text>\S.*))?""",
     re.VERBOSE,
 )
+_EVENT = re.compile(r"[-=*<]|[^.?!]*\b(joined|left|entered|ended|transferred|(dis)?connected)( the \w+| to .*)?\.?$")
 _CLOCK = re.compile(r"\d:\d\d")
 _PREPOSITION = re.compile(r"(?i)\b(at|by|to|for|is|until|um|à|las)$")
 
@@ -51,11 +52,12 @@ def stamp_first(lines: Sequence[str], stamps: Stamps) -> Openings:
     elif form is not NICK and not _is_log(lines, own, found):
         return {}
     for index in range(len(lines)) if form is NICK else own:  # IRC has a message a line.
-        if form in (NICK, _TABBED) or own[index].dated or own[index].rest[0] in "-=*<":
+        if form in (NICK, _TABBED) or own[index].dated or _EVENT.match(own[index].rest, 0, 80):
             found.setdefault(index, NOTICE)
         elif own[index].marked:
             found.setdefault(index, Label(SAME, own[index].time, own[index].rest))
-    return found
+    rules = (index for index in range(max(own), len(lines)) if re.fullmatch("[=_-]{10,}", lines[index]))
+    return found if own[max(own)].dated else found | dict.fromkeys(rules, NOTICE)  # A footer follows such a line.
 
 
 def _is_log(lines: Sequence[str], own: dict[int, Stamp], found: Openings) -> bool:
@@ -63,7 +65,7 @@ def _is_log(lines: Sequence[str], own: dict[int, Stamp], found: Openings) -> boo
     start, stamp, speakers = min(own), own[min(found)], {label.speaker for label in found.values()}
     recurring = len(speakers) < len(found)
     if stamp.dated and start == 0 and len(own) > 1:
-        return 2 * len(found) >= len(own) or recurring or stamp.marked or stamp.style[-1] is not None
+        return 2 * len(found) >= len(own) or recurring or stamp.marked or bool(stamp.style[-1])
     typed = {
         index: label.speaker for index, line in enumerate(lines) if index not in own and (label := find_label(line))
     }
@@ -93,7 +95,14 @@ def name_first(lines: Sequence[str], stamps: Stamps) -> Openings:
         typed and typed[0] < min(kept) and len(typed) >= len(kept)
     ):
         return {}
-    return {i: Label(matches[i]["name"].strip("[]*"), matches[i]["time"], matches[i]["text"] or "") for i in kept}
+    found = {i: Label(matches[i]["name"].strip("[]*"), matches[i]["time"], matches[i]["text"] or "") for i in kept}
+    alone = ((index, stamp) for index, stamp in enumerate(stamps) if stamp and stamp.time and not stamp.rest)
+    start = min(kept)
+    return found | {
+        i: Label(SAME, stamp.time, "")
+        for i, stamp in alone
+        if start < i < len(lines) - 1 and i + 1 not in found and i - 1 not in found
+    }
 
 
 def name_beside_stamp(lines: Sequence[str], stamps: Stamps) -> Openings:
@@ -103,7 +112,7 @@ def name_beside_stamp(lines: Sequence[str], stamps: Stamps) -> Openings:
     choices = [
         {index: (index, stamp.rest) for index, stamp in timed.items() if stamp.rest and index + 1 not in timed},
         {index: (index + 1, lines[index + 1]) for index in alone if index + 2 < len(lines) and index + 2 not in timed},
-        {index: (index - 1, lines[index - 1]) for index in alone if index and index - 2 not in timed},
+        {index: (index - 1, lines[index - 1]) for index in alone if 0 not in timed and index - 2 not in timed},
     ]
 
     def score(names: dict[int, tuple[int, str]]) -> int:
@@ -111,7 +120,8 @@ def name_beside_stamp(lines: Sequence[str], stamps: Stamps) -> Openings:
         return sum(n for name, n in counts.items() if looks_like_name(name) or (n > 1 and name[-1].isalnum()))
 
     names = max(choices, key=score)
-    if score(names) < max(2, 0.6 * len(timed)):
+    teams = alone and "-->" in lines[alone[0]] and len(lines) == 3 * len(alone) + alone[0]
+    if score(names) < (1 if teams else max(2, 0.6 * len(timed))):
         return {}
     found = {index: Label(None, timed[index].time, "") for index in alone if names is choices[1]}
     for index, (line, name) in names.items():

@@ -57,9 +57,9 @@ def _read_dialogues(records: Iterable[tuple[str, Any]], reading: Reading) -> Ite
 
 
 def _read_export(export: Export, records: Iterable[tuple[str, Any]], reading: Reading) -> Iterator[Dialogue]:
-    """An export's turns are in order, and any sentiment in it is the exporting program's prediction."""
     reading.notes.format = export.name
-    own = reading.unless_chosen(order=(), sentiment=(), response=(), dialogue_id=())
+    own = reading.unless_chosen(order=(), response=(), dialogue_id=())
+    own = own.unless_chosen(sentiment=()) if export.predicts or export.end else own
     for place, record in records:
         with at(place):
             converted = convert(find_export([record]) or export, record, reading.notes)

@@ -19,7 +19,9 @@ from turntag.data.schema import Dialogue, as_text
 # Text that a spreadsheet would run, with any apostrophes before it. The CSV writer adds one more.
 FORMULA = re.compile(r"(?![-+]\d+(?:\.\d+)?\Z)'*(?:[\t\r]|\s*[-=+@])")
 
-_TOTAL = re.compile(r"(?i)(?:grand |sub)?(?:totals?|totale|totaal|sum|summe|gesamt|count|итого|合计|合計):?")
+_TOTAL = re.compile(
+    r"(?i)(?:grand |sub)?(?:totals?|totale|totaal|sum|summe|gesamt|count|итого|合计|合計)(?::.*| \(.*)?"
+)
 _TITLE_ROWS = 50
 _HEAD = 1 << 16
 
@@ -128,6 +130,12 @@ def _filled(row: Sequence[Any]) -> int:
     return sum(bool(str(cell).strip()) for cell in row)
 
 
+def _is_total(row: list[Any]) -> bool:
+    return (
+        bool(_TOTAL.fullmatch(str(row[0]))) and len(row) > 1 and not any(map(str.isalpha, "".join(map(str, row[1:]))))
+    )
+
+
 def read_grid(rows: Iterator[tuple[int, list[Any]]], start: int, unit: str, reading: Reading) -> Iterator[Dialogue]:
     """Read numbered rows whose header has the index `start`, without empty ones, totals and repeats of the header."""
     above = [row for _, row in islice(rows, start) if _filled(row) > 1]
@@ -146,8 +154,9 @@ def read_grid(rows: Iterator[tuple[int, list[Any]]], start: int, unit: str, read
         first = str(row[0]).strip() if row else ""
         if (row == header and named > 1) or not (first or _filled(row)):
             continue
-        total = may_total and _TOTAL.fullmatch(first) and not any(map(str.isalpha, "".join(map(str, row[1:]))))
-        if total or not (first or _filled(row[:named])):
+        if (may_total and _is_total(row[1:] if len(row) > 2 and not first else row)) or not (
+            first or _filled(row[:named])
+        ):
             reading.notes.passed["total or stray row"] += 1
             continue
         if len(row) != width:

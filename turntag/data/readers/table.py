@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from turntag.data.readers.columns import quoted
+from turntag.data.readers.columns import plain, quoted
 from turntag.data.readers.places import placed
 from turntag.data.schema import MAX_CHARACTERS, as_text, well_formed
 from turntag.errors import InputError
@@ -23,6 +23,10 @@ class Table(NamedTuple):
         if len(names) > 100 and len(names) * len(records) > 100 * sum(map(len, records)):
             raise InputError(f"The turns have {len(names):,} different keys between them. Give them the same keys.")
         return cls(tuple(map(str, names)), [[record.get(name) for record in records] for name in names], place)
+
+    def find(self, name: str) -> int | None:
+        """The index of a column, whatever the case and punctuation of its name."""
+        return next((index for index, own in enumerate(self.names) if plain(own) == name), None)
 
     def read(self, column: int, convert: Callable[[Any], Any]) -> Sequence[Any]:
         """Convert a column's cells, and name the first that cannot be."""

@@ -21,7 +21,8 @@ def threads(table: Table, fields: Fields, groups: Groups) -> Groups:
     A chat in which only some turns are marked as replies keeps its order.
     """
     ids, parents = (table.read(fields[field][0], _id) for field in ("id", "reply_to"))
-    tweets = re.search("tweet|status", table.names[fields["reply_to"][0]], re.IGNORECASE)
+    column = fields["reply_to"][0]
+    forum = re.search("(?i)tweet|status", table.names[column]) or re.match("t[13]_", str(table.values[column][-1]))
     threaded: Groups = {}
     for key, rows in groups.items():
         known = {ids[row] for row in rows} - {None}
@@ -40,7 +41,7 @@ def threads(table: Table, fields: Fields, groups: Groups) -> Groups:
             trees[root] = tree
         if replies:
             raise InputError("Some turns reply to each other in a circle. Correct the ids.")
-        if key is None and (tweets or 2 * len(trees) <= len(rows)):
+        if key is None and (forum or 2 * len(trees) <= len(rows)):
             threaded.update(sorted(trees.items(), key=lambda tree: min(tree[1])))
         else:
             threaded[key] = tree if len(trees) == 1 else rows

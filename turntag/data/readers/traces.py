@@ -15,7 +15,9 @@ from turntag.data.schema import as_text, from_message, is_message
 from turntag.errors import InputError
 
 _SPANS = "resourceSpans.scopeSpans.spans|spans|trace"
-_MARKS = "resourceSpans|spans.attributes|observations.type|input.role|request.messages|gen_ai_input_messages"
+_MARKS = (
+    "resourceSpans|spans.attributes|observations.type|input.role|output.role|request.messages|gen_ai_input_messages"
+)
 _INPUT = "instruction+gen_ai_input_messages|gen_ai_prompt|llm_input_messages|input|request|messages"
 _OUTPUT = "gen_ai_output_messages|gen_ai_completion|llm_output_messages|output|response|choices|completion"
 _INSIDE = "messages|choices.message|message|output|input|body|kwargs|args|question|query|prompt|answer|response|text"
@@ -28,7 +30,8 @@ def is_trace(record: Any) -> bool:
     if not isinstance(record, dict) or "turns" in record or isinstance(record.get("text"), str):
         return False
     call = _call(record)
-    chat = holds(call, _INPUT) and holds(call, _OUTPUT) and holds(call, "messages") == holds(call, "messages.role")
+    chat = holds(call, _INPUT) and (holds(call, _OUTPUT) or {"input", "output"} <= call.keys())
+    chat = chat and holds(call, "messages") == holds(call, "messages.role")
     return chat or holds(call, _MARKS) or ("attributes" in call and holds(call, "spanId|span_id|context.span_id"))
 
 
@@ -92,7 +95,7 @@ def _messages(values: list[Any], role: str) -> list[dict[str, Any]]:
     """The messages in a call's input or output: plain text, messages, objects around them, or any of these as JSON."""
     messages = []
     for value in values:
-        if isinstance(value, str) and value.startswith(("[", "{")):
+        if isinstance(value, str) and value.startswith(("[", "{", '"')):
             with suppress(ValueError, RecursionError):
                 messages += _messages(find({"parsed": json.loads(value)}, "parsed"), role)
                 continue

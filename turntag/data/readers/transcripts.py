@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from turntag.data.readers.labels import Label, find_speakers, find_stamp
+from turntag.data.readers.labels import Label, find_speakers, find_stamp, guess_stamp
 from turntag.data.readers.layouts import (
     HEADING,
     NOTICE,
@@ -20,7 +20,8 @@ from turntag.data.schema import MAX_TURNS, Dialogue, as_turn
 from turntag.errors import require
 
 # Marks of writing direction, and narrow or unbreakable spaces.
-_PLAIN = str.maketrans("\u00a0\u2009\u202f", "   ", "\u061c\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069")
+_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069\ufeff"
+_PLAIN = str.maketrans("\u00a0\u2009\u202f", "   ", _MARKS)
 _NOTICE = re.compile(
     r"""Transcribed\ by\ \S*otter\.ai | This\ (?:editable\ )?transcript\ was\ (?:computer\ )?generated\ .*
     | (?!I\ |We\ )[^:]{1,80}\ (?:(?:started|stopped)\ transcription|(?:joined|left)\ the\ meeting)
@@ -39,7 +40,7 @@ _ZOOM_REACTION = re.compile(r'Reacted to ".*" with \S+|Removed a \S+ reaction fr
 _ZOOM_QUOTE = re.compile(r'^Replying to ".{0,200}?" ')
 # What WhatsApp writes for a picture, a file or an edit, in any language. On an iPhone it starts with a mark.
 _ATTACHMENT = re.compile(
-    r"^<[^<>\d/=]{2,40}>$|^\S+\.\w{3,4} \([^()]{4,30}\)$|^\u200e.*|(?:\u200e<[^<>]*|<This [\w ]+)>$"
+    r"^<[^<>\d/=]{2,40}(?:: [^<>]+)?>$|^\S+\.\w{3,4} \([^()]{4,30}\)$|(?:\u200e<[^<>]*|<This [\w ]+)>$"
 )
 
 
@@ -56,6 +57,7 @@ def read_transcript(text: str, reading: Reading) -> Iterator[Dialogue]:
     numbers, raw, lines = zip(*kept, strict=True)
     stamps = list(map(find_stamp, lines))
     stamped = stamp_first(lines, stamps) or name_first(lines, stamps) or name_beside_stamp(lines, stamps)
+    stamped = stamped or stamp_first(lines, list(map(guess_stamp, lines)))
     reading.notes.format = "time-stamped transcript" if stamped else "transcript"
     openings = stamped or _typed(raw, lines, stamps)
     drafts: list[tuple[int, Label, list[str]]] = []
@@ -87,9 +89,12 @@ def _plain(line: str) -> str:
 def _without_attachment(label: Label, line: str) -> Label:
     """A message with only a picture has no text. An iPhone marks its line and its text, and only a notice's text."""
     text = line.partition(": ")[2].strip()
-    if line.startswith("[") and text.startswith("\u200e") and not text.endswith(("omitted", ">")):
-        return NOTICE
-    found = _ATTACHMENT.search(text) if text.endswith((">", ")")) or text.startswith("\u200e") else None
+    if text.startswith("\u200e") and label is not NOTICE:
+        if line.startswith("\u200e[") or text.endswith("omitted"):
+            return label._replace(text="")
+        if line[0] == "[" and (str(label.speaker) in text or not re.search("[?!>\U0001f000-\U0001faff]$", text)):
+            return NOTICE
+    found = _ATTACHMENT.search(text.lstrip(_MARKS)) if text.endswith((">", ")")) else None
     return label._replace(text=label.text.removesuffix(_plain(found[0]))) if found and label is not NOTICE else label
 
 
