@@ -50,6 +50,18 @@ def add_tagging(parser: ArgumentParser) -> None:
     add_reading(parser)
 
 
+def add_units(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--unit", choices=["turn", "sentence"], default="turn", help="what gets a label (default: turn)"
+    )
+    parser.add_argument(
+        "--only",
+        action="append",
+        metavar="SPEAKER",
+        help="tag only this speaker, and read the others in part, as context; may be repeated",
+    )
+
+
 def add_output_dir(parser: ArgumentParser) -> None:
     parser.add_argument("--output-dir", required=True, help="where the model goes")
     parser.add_argument("--epochs", type=float, dest="num_train_epochs", metavar="N")
@@ -74,4 +86,4 @@ def tag(
     """Each dialogue with its tagged turns. `turns` is how many there are in all, for the progress bar."""
     from turntag.inference.sharding import tag_in_shards
 
-    return with_progress(tag_in_shards(tagger, dialogues, context=args.context, **options), turns)
+    return with_progress(tag_in_shards(tagger, dialogues, **given(args, "context", "unit", "only"), **options), turns)

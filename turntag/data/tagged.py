@@ -9,8 +9,9 @@ class TaggedTurn(TypedDict, total=False):
 
     Attributes:
         turn: Its position in the dialogue, from 0.
+        sentence: Its position in its turn, from 0, with `unit="sentence"`.
         speaker: As given, or None.
-        text: As given.
+        text: As given, or the sentence.
         act: The likeliest act.
         act_score: That act's probability.
         act_probabilities: Every act's probability, with `probabilities=True`.
@@ -20,6 +21,7 @@ class TaggedTurn(TypedDict, total=False):
     """
 
     turn: Required[int]
+    sentence: int
     speaker: Required[str | None]
     text: Required[str]
     act: str

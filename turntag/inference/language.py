@@ -47,6 +47,12 @@ def weigh(text: str, languages: Sequence[str]) -> Evidence:
     return Evidence(unknown - known, len(text.encode()))
 
 
+def likeliest_language(text: str) -> str:
+    """A language's code, which for a short text is English."""
+    text = text[:_SAMPLE]
+    return "en" if len(text) < _SHORT or _ENGLISH.search(text.lower()) else _detector().classify(text)[0]
+
+
 def _is_convincing(evidence: Sequence[Evidence]) -> bool:
     return sum(part.log_ratio for part in evidence) > _MARGIN * sum(part.size for part in evidence) ** 0.5
 

@@ -17,6 +17,7 @@ from turntag.inference.decoding import Decoder, Prediction
 from turntag.inference.language import foreign_turns, weigh
 from turntag.inference.live import Conversation
 from turntag.inference.past import HISTORY, context_free_vectors, model_inputs, past_logits
+from turntag.inference.units import Units, check_units
 from turntag.modeling import TaggerModel
 from turntag.modeling.checks import check_tokenizer
 from turntag.modeling.tagger import unwrap
@@ -98,6 +99,8 @@ class DialogueTaggingPipeline(Pipeline):
             probabilities: Whether to add every label's probability to each turn.
             context: `"full"` reads the whole dialogue; `"past"` labels a turn from that turn and earlier ones only.
             signals: Whether to add the probability of each of the model's signals. They need the full context.
+            unit: `"sentence"` labels each sentence of a turn, and gives a dict for each.
+            only: A speaker's name, or a list of them. Others' turns are read in part, as context, and get no dict.
         """
         dialogues, single = as_dialogues(inputs)
         tagged = list(self._tag(dialogues, batch_size, **options))
@@ -117,13 +120,16 @@ class DialogueTaggingPipeline(Pipeline):
         preprocessing, forwarding, postprocessing = (a | b for a, b in zip(defaults, given, strict=True))
         require(not (forwarding.get("signals") and forwarding.get("context") == "past"), 'Signals need context="full".')
         budget = 1024 if self.device.type == "cpu" else 8192
-        for batch in batched(dialogues, budget, batch_size or self._batch_size):
+        splitting = {name: preprocessing.pop(name) for name in ("unit", "only") if name in preprocessing}
+        split = (Units(turns, **splitting) for turns in dialogues)
+        for units in batched(split, budget, batch_size or self._batch_size):
+            batch = [each.turns for each in units]
             tagged: Iterator[TaggedTurn] = iter(())
             if any(batch):
                 with torch.inference_mode():
                     prediction = self._forward(self.preprocess(batch, **preprocessing), **forwarding)
                     tagged = iter(self.postprocess(prediction, **postprocessing))
-            yield from (list(islice(tagged, len(turns))) for turns in batch)
+            yield from (each.restore(islice(tagged, len(each))) for each in units)
 
     def start(self, probabilities: bool = False) -> Conversation:
         """Begin a live conversation, to which turns are added one by one."""
@@ -136,9 +142,10 @@ class DialogueTaggingPipeline(Pipeline):
         return unwrap(self.model).push_to_hub(repo_id, **kwargs)
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
-        check_names(options, ["context", "probabilities", "signals"], "The pipeline")
+        check_names(options, ["context", "only", "probabilities", "signals", "unit"], "The pipeline")
         require(options.get("context", "full") in ("full", "past"), 'context must be "full" or "past".')
-        stages = ["context"], ["context", "signals"], ["probabilities", "signals"]
+        check_units(options.get("unit", "turn"), options.get("only"))
+        stages = ["context", "unit", "only"], ["context", "signals"], ["probabilities", "signals"]
         first, second, third = ({name: options[name] for name in names if name in options} for names in stages)
         return first, second, third
 

@@ -53,10 +53,7 @@ def table(rows: Sequence[Row], width: int | None) -> Iterator[str]:
 
 
 def _shown(row: Row, predicted: Sequence[str]) -> Row:
-    shown = {"turn": row["turn"]}
-    if "time" in row:
-        shown["time"] = row["time"]
-    shown["speaker"] = row["speaker"]
+    shown = {name: row[name] for name in ("turn", "sentence", "time", "speaker") if name in row}
     for task in dict.fromkeys([*TASKS, *predicted]):
         if task in predicted:
             shown[task] = f"{row[task]} {row[f'{task}_score']:.2f}"
