@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.reporting.browsers import BROWSERS
+from tests.reporting.browsers import BROWSERS, HEIGHT
 from turntag.reporting import render_report
 
 MARKUP = [
@@ -135,13 +135,13 @@ def test_unknown_polarity_shows_the_mix_and_no_ranking(report, dialogues):
         ([], []),
         ([[]], []),
         ([{"text": "Hi", "act": "greet", "act_score": 1}], ["greet100%"]),
-        ([[], [{"text": "No", "sentiment": "anger", "sentiment_score": 1}]], ["▼anger100%"]),
+        ([[], [{"text": "No", "sentiment": "anger", "sentiment_score": 1}]], ["▼anger100%", "is upset"]),
     ],
 )
 def test_one_task_or_no_turns(report, polarity, turns, chips):
     page = report(turns, polarity)
-    assert page.texts("nav a") == ["Overview", "Dialogues", "Speakers"]
-    for name in ("Speakers", "Dialogues"):
+    assert page.texts("nav a") == ["Overview", "Dialogues", "Speakers", "Terms"]
+    for name in ("Terms", "Speakers", "Dialogues"):
         page.click("nav a", name)
     assert page.texts(".turn .chip") == chips
 
@@ -316,6 +316,87 @@ def test_long_labels_stay_readable(report, width):
         "['.matrix', '.matrix tbody th'].map((s) => document.querySelector(s).getBoundingClientRect().left)"
     )
     assert lefts[1] >= lefts[0] - 1
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_a_dialogue_is_quoted_by_its_deciding_turn_and_opens_at_it(report, polarity, width):
+    turns = [
+        turn(f"text {at}", ["Agent", "Customer"][at % 2], signals={"risk": 0.8, "deciding": 0}) for at in range(300)
+    ]
+    turns[251]["signals"] |= {"deciding": 0.9}
+    turns[5] |= {"sentiment": "anger"}
+    page = report([turns, [turn("Fine")]], polarity, width=width)
+    assert page.texts(".row:first-child :is(.excerpt, .reason, .risk)") == [
+        "Customer text 251",
+        "is upset",
+        "risk 0.80",
+    ]
+    page.click(".row")
+    assert page.texts(".deciding :is(.decides, .text)") == ["deciding turn", "text 251"]
+    box = page.run("document.querySelector('.deciding').getBoundingClientRect()")
+    assert 0 <= box["top"] < box["bottom"] <= HEIGHT + 1
+    assert page.texts(".verdict .note")[0].startswith("Customer: Customer, by role.")
+    page.click(".verdict a", "is upset")
+    assert page.texts(".turn[aria-current]:has(.reason) .text") == ["text 5"]
+    page.click("a", "What the terms mean")
+    assert {"Risk", "Deciding turn", "Is upset", "Recovers"} <= set(page.texts("dt"))
+    assert all(page.texts("dd"))
+    page.click("nav a", "Overview")
+    page.click(".mix", "is upset")
+    assert page.texts(".results .excerpt") == ["Customer text 5"]
+
+
+def test_turns_that_were_not_understood_have_no_labels_and_no_rank(report, polarity):
+    unknown = [turn("Habari", sentiment="anger", understood=False)]
+    page = report([unknown, [turn("Fine")]], polarity)
+    assert "1 of 2 dialogues could not be ranked" in page.texts(".warning")[0]
+    assert page.texts(".row :is(.rank, .id, .chip)") == ["1", "1", "●ends neutral", "0", "not understood"]
+    assert page.texts("[aria-label=Sentiments] .name") == ["●neutral"]
+    page.click("a", "See them")
+    assert page.texts(".turn .chip") == ["not understood"]
+    page = report([unknown], polarity)
+    assert "1 of 1 dialogue could not be ranked" in page.texts(".warning")[0]
+    for name in ("Speakers", "Terms", "Dialogues"):
+        page.click("nav a", name)
+    assert page.texts(".turn .chip") == ["not understood"]
+
+
+def test_actions_lead_to_their_sentences(report, polarity):
+    said = [
+        (0, 0, "Ana", "open_question"),
+        (1, 0, "Bo", "answer"),
+        (1, 1, "Bo", "commitment"),
+        (1, 2, "Bo", "question"),
+    ]
+    turns = [
+        turn(f"<b>{act}", speaker, act=act, act_score=0.9, turn=number, sentence=sentence, time=f"9:0{number}")
+        for number, sentence, speaker, act in said
+    ]
+    page = report([turns], polarity, at="actions", width=360)
+    assert page.texts("tbody tr:first-child td") == [
+        "9:00",
+        "Ana",
+        "question",
+        "<b>open_question",
+        "answeredBo <b>answer",
+    ]
+    assert page.run("document.documentElement.scrollWidth") <= 360
+    page.set("Kind", "Unanswered questions (1)")
+    assert page.texts("tbody td") == ["9:01", "Bo", "question", "<b>question", "no reply"]
+    page.click("td a")
+    assert page.texts(".turn[aria-current] .text") == ["<b>question"]
+
+
+def test_taught_tasks_have_a_mix_and_a_filter(report):
+    first = turn("One", topic="bill", topic_score=0.9, turns=["a", "b"], turns_score=[0.9, 0.5])
+    second = turn("Two", topic="none", topic_score=0.9, turns=[], turns_score=[])
+    page = report([[first], [second]])
+    assert page.texts("[aria-label=Topics] .name, [aria-label=Turns] .mix b") == ["bill", "none", "50%", "50%"]
+    page.click("[aria-label=Turns] .mix", "b")
+    assert (page.texts(".results .id"), page.texts(".turn .taught")) == (["0"], ["bill90%", "a90%", "b50% ?"])
+    page.click("button", "Clear filters")
+    page.set("Topic", "none")
+    assert page.texts(".text") == ["Two"]
 
 
 pieces = st.one_of(st.sampled_from([*MARKUP, "\\", "\udfff "]), st.text(max_size=5))

@@ -19,6 +19,13 @@ def test_a_dialogues_row(dialogues, polarity):
     assert rows[0] == {
         "dialogue_id": "refund",
         "rank": 1,
+        "risk": 0.75,
+        "customer": None,
+        "customer_basis": "everyone",
+        "deciding_turn": 2,
+        "deciding_text": "That is a disgrace.",
+        "reasons": "is upset (turn 2)",
+        "not_understood": 0,
         "outcome": "ends badly",
         "ending": -0.9,
         "first_half": 0,
@@ -43,6 +50,7 @@ def test_a_speakers_row(dialogues, polarity):
         "speaker": "Bo",
         "dialogues": 2,
         "turns": 3,
+        "not_understood": 0,
         "tone": 0.2,
         "negative_share": 0,
         "positive_share": 0.3333,
@@ -88,13 +96,21 @@ def test_unknown_polarity_gives_the_mix_and_no_ranking(dialogues, unknown):
 
 def test_an_act_model_has_no_sentiment_columns():
     turns = [{"speaker": 7, "text": "Hi", "act": "greet", "act_score": 1.0}]
-    assert summarize_dialogues(turns, SIGNS) == [{"dialogue_id": "0", "turns": 1, "speakers": 1, "act_greet": 1}]
-    assert summarize_speakers(turns, SIGNS) == [{"speaker": "7", "dialogues": 1, "turns": 1, "act_greet": 1}]
+    counts = {"turns": 1, "not_understood": 0, "act_greet": 1}
+    assert summarize_dialogues(turns, SIGNS) == [{"dialogue_id": "0", "speakers": 1, **counts}]
+    assert summarize_speakers(turns, SIGNS) == [{"speaker": "7", "dialogues": 1, **counts}]
+
+
+def test_a_taught_task_gets_columns_with_one_label_or_several():
+    one, several = {"topic": "bill", "topic_score": 0.9}, {"tags": ["a", "b"], "tags_score": [0.9, 0.8]}
+    turns = [turn | one | several for turn in sketch("+.")]
+    turns[1] |= {"tags": [], "tags_score": []}
+    assert summarize_dialogues([turns])[0].items() >= {"topic_bill": 2, "tags_a": 1, "tags_b": 1}.items()
 
 
 turns = st.fixed_dictionaries(
     {
-        "speaker": st.sampled_from([None, "", "Ana", "Bo"]),
+        "speaker": st.sampled_from([None, "", "Ana", "Bo", "Agent", "Customer"]),
         "sentiment": st.sampled_from("+-."),
         "sentiment_score": st.floats(0.3, 1),
     }
@@ -110,6 +126,8 @@ def test_every_turn_is_counted_once_and_a_row_is_its_dialogues_own(dialogues):
         assert sum(row["turns"] for row in table) == sum(map(len, dialogues))
         assert all(row["turns"] == sum(row.get(f"sentiment_{label}", 0) for label in "+-.") for row in table)
     assert [row["rank"] for row in rows] == list(range(1, len(dialogues) + 1))
+    risks = [row["risk"] for row in rows]
+    assert risks[0] <= 1 and risks == sorted(risks, reverse=True) and risks[-1] >= 0
     for row in rows:
         (alone,) = summarize_dialogues([dialogues[int(row["dialogue_id"])]], SIGNS)
         assert {**alone, "rank": row["rank"], "dialogue_id": row["dialogue_id"]}.items() <= row.items()

@@ -9,14 +9,14 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
+from turntag.reporting.collection import Collection, Names
 from turntag.reporting.content import page_content
-from turntag.reporting.summaries import Collection
 from turntag.reporting.tone import Polarity
 
 # Joined in this order into one module, so each script may use what those before it define.
 SCRIPTS = (
-    *("dom", "address", "data", "search", "filters", "charts"),
-    *("chat", "dialogues", "speakers", "scores", "overview", "main"),
+    *("dom", "address", "data", "verdict", "search", "filters", "charts"),
+    *("chat", "dialogues", "actions", "speakers", "scores", "terms", "overview", "main"),
 )
 STYLES = ("base", "views")
 
@@ -25,6 +25,7 @@ def render_report(
     dialogues: Iterable[Any],
     polarity: Polarity | None = None,
     *,
+    customer: Names = None,
     title: str = "Dialogue report",
     protocol: str = "macro",
 ) -> str:
@@ -34,10 +35,11 @@ def render_report(
         dialogues: Tagged dialogues, each `{"id": ..., "turns": [...]}` or a bare list of tagged turns. Turns with
             `gold_act` or `gold_sentiment` add scores, confusion matrices and the confident mistakes.
         polarity: `{sentiment: +1 or -1}`, as in `tagger.model.config.polarity`. Without it there is no ranking.
+        customer: The speaker or speakers whose side counts, or `"everyone"`. By default it is found in each dialogue.
         title: The page's heading.
         protocol: How the scores average over classes: `"macro"` or `"mastodon"`.
     """
-    content = page_content(Collection(dialogues, polarity), protocol)
+    content = page_content(Collection(dialogues, polarity, customer), protocol)
     script = "\n".join(_asset(f"{name}.js") for name in SCRIPTS)
     style = "\n".join(_asset(f"{name}.css") for name in STYLES)
     page = Template(_asset("page.html")).substitute(

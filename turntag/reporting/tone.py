@@ -1,4 +1,4 @@
-"""How a dialogue's sentiment develops, and how that ranks it.
+"""How a dialogue's sentiment develops.
 
 A turn's *tone* is its sentiment's polarity (+1, -1 or 0) times the model's score for that sentiment.
 """
@@ -13,6 +13,7 @@ Polarity = Mapping[str, int]
 
 OUTCOMES = ("ends badly", "turns sour", "ends neutral", "recovers", "ends well")
 CLOSING_TURNS = 4
+PRIOR_TURNS = 2
 
 
 class Trend(NamedTuple):
@@ -23,9 +24,9 @@ class Trend(NamedTuple):
     first_half: float
     second_half: float
 
-    def order(self, turns: int) -> tuple[int, float]:
-        """A sort key that puts the worst dialogue first. A short one's second half is weak evidence, so counts less."""
-        return OUTCOMES.index(self.outcome), self.ending + self.second_half * turns / (turns + CLOSING_TURNS)
+    def risk(self, turns: int) -> float:
+        """A risk from 0 to 1, from tone alone. A short dialogue's second half is weak evidence, so counts less."""
+        return 0.5 - (self.ending + self.second_half * turns / (turns + PRIOR_TURNS)) / 4
 
 
 def tones(turns: Sequence[Row], polarity: Polarity) -> list[float]:
@@ -43,21 +44,19 @@ def speaker_name(turn: Row) -> str | None:
 
 def speaker_numbers(turns: Sequence[Row]) -> list[int]:
     """Each turn's speaker by number, as a model counts them."""
-    return number_speakers(speaker_key(speaker_name(turn), position) for position, turn in enumerate(turns))
+    return number_speakers(speaker_key(speaker_name(turn), turn.get("turn", at)) for at, turn in enumerate(turns))
 
 
-def sentiment_trend(turns: Sequence[Row], polarity: Polarity) -> Trend:
-    """Follow a dialogue's tone from its first half to its ending.
+def sentiment_trend(values: Sequence[float], speakers: Sequence[int]) -> Trend:
+    """Follow the tones of some turns, given with their speakers' numbers, from their first half to their ending.
 
     The ending is the lowest of the speakers' last tones in the closing turns, neutral ones aside. So one speaker's
     cheerful goodbye does not hide the other's anger, while the angry speaker's own thanks do put it right.
     """
-    values, middle = tones(turns, polarity), len(turns) // 2
+    middle = len(values) // 2
     first_half, second_half = mean(values[:middle]), mean(values[middle:])
-    closing = max(2, min(CLOSING_TURNS, len(turns) - middle))
-    last = {
-        number: tone for number, tone in zip(speaker_numbers(turns[-closing:]), values[-closing:], strict=True) if tone
-    }
+    closing = max(2, min(CLOSING_TURNS, len(values) - middle))
+    last = {number: tone for number, tone in zip(speakers[-closing:], values[-closing:], strict=True) if tone}
     ending = min(last.values(), default=0.0)
     if ending < 0:
         outcome = "ends badly"
@@ -70,14 +69,15 @@ def sentiment_trend(turns: Sequence[Row], polarity: Polarity) -> Trend:
     return Trend(outcome, round(ending, 4), first_half, second_half)
 
 
-def balance(turns: Sequence[Row], polarity: Polarity) -> dict[str, float]:
-    """The turns' mean tone, and the shares of them that are negative and positive."""
-    values = tones(turns, polarity)
-    return {
-        "tone": mean(values),
-        "negative_share": mean([tone < 0 for tone in values]),
-        "positive_share": mean([tone > 0 for tone in values]),
+def balance(turns: Sequence[Row], polarity: Polarity) -> dict[str, float | None]:
+    """The mean tone of the turns that have a sentiment, and the shares of them that are negative and positive."""
+    values = tones([turn for turn in turns if turn.get("sentiment") is not None], polarity)
+    columns = {
+        "tone": values,
+        "negative_share": [tone < 0 for tone in values],
+        "positive_share": [tone > 0 for tone in values],
     }
+    return {name: mean(column) if values else None for name, column in columns.items()}
 
 
 def mean(values: Sequence[float]) -> float:

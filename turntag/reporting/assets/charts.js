@@ -2,9 +2,8 @@
 
 const bar = (share) => h("span.bar", {}, h("span", { style: { width: `${100 * share}%` } }));
 
-/** A bar for each of `rows`, which are {text, kind, count, href}. */
-function mixChart(rows) {
-  const total = sum(rows.map((row) => row.count));
+/** A bar for each of `rows`, which are {text, kind, count, href}, as a share of `total`. */
+function mixChart(rows, total = sum(rows.map((row) => row.count))) {
   const draw = ({ text, kind, count, href }) =>
     h(
       `a.mix.${kind}`,
@@ -43,7 +42,7 @@ function timeChart(dialogue, shown, value, most, link = null) {
     const [first, last] = [members[0], members.at(-1)];
     const title =
       first === last
-        ? `Turn ${turns.number[first]}: ${sentiment.labels[sentiment.predicted[first]] ?? "no sentiment"}`
+        ? `Turn ${turns.number[first]}: ${sentiment.labels[sentiment.predicted[first]]}`
         : `Turns ${turns.number[first]} to ${turns.number[last]}`;
     const target = svg("rect", { class: "target", x: `${slot * width}%`, width: `${width}%`, height: "100%" });
     return svg("a", { href: link(first), tabindex: -1 }, svg("title", {}, title), target, bars);
@@ -54,14 +53,22 @@ function timeChart(dialogue, shown, value, most, link = null) {
 }
 
 const toneOf = (turn) => turns.tone[turn];
-const sparkline = (dialogue) => ranked && timeChart(dialogue, turnsOf(dialogue), toneOf, 20);
+const hasSentiment = (turn) => sentiment.predicted[turn] >= 0;
+
+/** The tone of the side that the dialogue is judged by. */
+function sparkline(dialogue) {
+  if (!ranked || dialogue.outcome == null) return null;
+  const judged = turnsOf(dialogue).filter((turn) => hasSentiment(turn) && (!dialogue.customer || isCustomers(turn)));
+  return timeChart(dialogue, judged, toneOf, 20);
+}
 
 /** A lane for each speaker, or for each of a speaker's sentiments where their polarity is unknown. */
 function timeline(dialogue, focus, link) {
-  const lanes = [...groupBy(turnsOf(dialogue), (turn) => turns.speakerNumber[turn]).values()].flatMap((said) => {
+  const tagged = turnsOf(dialogue).filter(hasSentiment);
+  const lanes = [...groupBy(tagged, (turn) => turns.speakerNumber[turn]).values()].flatMap((said) => {
     const name = saidBy(said[0]);
     if (ranked) return [{ name, said, value: toneOf }];
-    const labels = new Set(said.map((turn) => sentiment.predicted[turn]).filter((label) => label >= 0));
+    const labels = new Set(said.map((turn) => sentiment.predicted[turn]));
     return [...labels].map((label) => ({
       name: `${name}: ${sentiment.labels[label]}`,
       said,

@@ -2,6 +2,8 @@
 
 function bubble(turn, filters, focus) {
   const matches = filters.byTurn && filters.matches(turn);
+  const dialogue = dialogueOf[turn];
+  const deciding = turn === decidingTurn(dialogue);
   const node = h(
     "li.turn",
     { "aria-current": turn === focus && "true" },
@@ -10,6 +12,8 @@ function bubble(turn, filters, focus) {
       {},
       h("bdi.who", {}, saidBy(turn)),
       h("span", {}, `turn ${turns.number[turn]}`),
+      turns.time?.[turn] ? h("bdi", {}, turns.time[turn]) : null,
+      deciding && h("b.decides", {}, "deciding turn"),
       matches && h("b.match", {}, "match"),
     ),
     h("p.text", { dir: "auto" }, highlighted(turns.text[turn], matches && filters.pattern)),
@@ -17,19 +21,24 @@ function bubble(turn, filters, focus) {
       "div.chips",
       {},
       tasks.map((task) => prediction(task, turn)),
+      unknownTurns.has(turn) && notUnderstoodChip(),
+      reasonsOf(dialogue).map((reason) => reason.turn === turn && reasonChip(reason)),
     ),
   );
-  node.classList.toggle("reply", turns.speakerNumber[turn] > 0);
+  node.classList.toggle("reply", dialogue.customer ? !isCustomers(turn) : turns.speakerNumber[turn] > 0);
+  node.classList.toggle("deciding", deciding);
   if (ranked) node.classList.add(labelKind(sentiment, sentiment.predicted[turn]));
   return node;
 }
 
-/** The chat opens at the turn `focus` if there is one, and otherwise at the first match. */
+/** The chat opens at the turn `focus` if there is one, or else at the first match, or else at the deciding turn. */
 function chat(dialogue, filters, focus, settings) {
   const said = turnsOf(dialogue);
   const matches = filters.byTurn ? said.filter(filters.matches) : [];
   const only = Boolean(settings.only) && matches.includes(focus ?? matches[0]);
   const listed = only ? matches : said;
+  const first = listed.indexOf(focus ?? matches[0] ?? decidingTurn(dialogue));
+  const link = (turn) => linkTo(dialogue, turn, settings);
   const draw = (shown) =>
     h(
       "ol",
@@ -38,7 +47,7 @@ function chat(dialogue, filters, focus, settings) {
     );
 
   function toggle() {
-    go("dialogues", { ...readAddress().values, turn: null, only: only ? null : "matches" });
+    go("dialogues", { ...readAddress().values, turn: null, sentence: null, only: only ? null : "matches" });
     document.querySelector(".chat input").focus();
   }
 
@@ -49,7 +58,8 @@ function chat(dialogue, filters, focus, settings) {
       h("a.back", { href: address("dialogues", settings) }, "‹ All dialogues"),
       h("h2", {}, h("bdi", {}, dialogue.id)),
       outcomeChip(dialogue),
-      note(counted(dialogue.turns, "turn")),
+      riskFigure(dialogue),
+      note(counted(dialogue.turns, unit)),
       matches.length > 0 &&
         h(
           "label",
@@ -58,7 +68,8 @@ function chat(dialogue, filters, focus, settings) {
           `Only matches (${number(matches.length)})`,
         ),
     ),
-    sentiment && said.length > 0 && timeline(dialogue, focus, (turn) => linkTo(dialogue, turn, settings)),
-    h("div.turns", {}, said.length ? paged(listed, 100, draw, listed.indexOf(focus ?? matches[0])) : note("No turns.")),
+    verdict(dialogue, link),
+    sentiment && said.length > 0 && !isUnread(dialogue) && timeline(dialogue, focus, link),
+    h("div.turns", {}, said.length ? paged(listed, 100, draw, first) : note("No turns.")),
   ];
 }

@@ -1,10 +1,11 @@
 // The content that content.py wrote, and the words for it. A `turn` is an index into the columns of `turns`.
 
-const { protocol, outcomes, dialogues, speakers, turns, tasks } = JSON.parse(
+const { protocol, outcomes, reasons, dialogues, actions, speakers, turns, notUnderstood, tasks } = JSON.parse(
   document.getElementById("content").textContent,
 );
 const ranked = outcomes !== null;
 const sentiment = tasks.find((task) => task.name === "sentiment");
+const unit = turns.sentence ? "sentence" : "turn";
 const LOW_CONFIDENCE = 0.6;
 
 const dialogueOf = [];
@@ -13,10 +14,18 @@ dialogues.forEach((dialogue, index) => {
   while (dialogueOf.length < dialogue.end) dialogueOf.push(dialogue);
 });
 speakers.forEach((speaker, index) => (speaker.index = index));
+const unknownTurns = new Set(notUnderstood);
+for (const turn of notUnderstood) dialogueOf[turn].notUnderstood = (dialogueOf[turn].notUnderstood ?? 0) + 1;
 
 const allTurns = range(0, turns.text.length);
 const turnsOf = (dialogue) => range(dialogue.start, dialogue.end);
-const isUnsure = (task, turn, limit = LOW_CONFIDENCE) => task.predicted[turn] >= 0 && task.score[turn] < limit;
+
+/** A turn's predicted labels for a task, each as [label, score]. */
+function predictions(task, turn) {
+  if (task.several) return task.predicted[turn].map((label, at) => [label, task.score[turn][at] ?? task.score[turn][0]]);
+  return task.predicted[turn] < 0 ? [] : [[task.predicted[turn], task.score[turn]]];
+}
+const isUnsure = (task, turn, limit = LOW_CONFIDENCE) => predictions(task, turn).some(([, score]) => score < limit);
 const isMistake = (task, turn) =>
   task.gold !== null && task.gold[turn] >= 0 && task.predicted[turn] >= 0 && task.gold[turn] !== task.predicted[turn];
 
@@ -29,6 +38,8 @@ for (const sharers of withId.values()) {
   sharers.sort((a, b) => a.position - b.position).forEach((dialogue, copy) => (dialogue.copy = copy));
 }
 const findDialogue = ({ id = "", copy = 0 }) => withId.get(id)?.[Number(copy)];
+const findTurn = (dialogue, { turn, sentence = "0" }) =>
+  turnsOf(dialogue).find((at) => String(turns.number[at]) === turn && String(turns.sentence?.[at] ?? 0) === sentence);
 
 /** The address of a dialogue, or of a turn in it, under the filters and order in `settings`. */
 const linkTo = (dialogue, turn, settings) =>
@@ -36,6 +47,7 @@ const linkTo = (dialogue, turn, settings) =>
     id: dialogue.id,
     copy: dialogue.id === "" ? dialogue.copy : dialogue.copy || null,
     turn: turns.number[turn],
+    sentence: turns.sentence?.[turn] || null,
     ...settings,
   });
 
@@ -50,8 +62,8 @@ const OUTCOME_KINDS = {
 
 const outcomeKind = (outcome) => OUTCOME_KINDS[outcome] ?? "neutral";
 function labelKind(task, label) {
-  if (task !== sentiment) return "act";
-  return ranked ? ["negative", "neutral", "positive"][Math.sign(task.polarity[label]) + 1] : "plain";
+  if (task !== sentiment) return task.name === "act" ? "act" : "taught";
+  return ranked ? ["negative", "neutral", "positive"][Math.sign(task.polarity[label] ?? 0) + 1] : "plain";
 }
 
 const marked = (kind, text) => [
@@ -60,17 +72,19 @@ const marked = (kind, text) => [
 ];
 const chip = (kind, text, ...more) => h(`span.chip.${kind}`, {}, marked(kind, text), more);
 const labelChip = (task, label, ...more) => chip(labelKind(task, label), task.labels[label], more);
-const outcomeChip = ({ outcome }) => outcome && chip(outcomeKind(outcome), outcome);
 
-/** A turn's predicted label and score, followed by the gold label where that differs. */
+/** A turn's predicted labels and scores, followed by the gold label where that differs. */
 function prediction(task, turn) {
-  if (task.predicted[turn] < 0) return null;
-  const unsure = isUnsure(task, turn);
-  const label = labelChip(task, task.predicted[turn], h("small", {}, percent(task.score[turn]), unsure && " ?"));
-  label.title = capital(task.name) + (unsure ? ", low confidence" : "");
-  label.classList.toggle("unsure", unsure);
+  function draw([label, score]) {
+    const unsure = score < LOW_CONFIDENCE;
+    const node = labelChip(task, label, h("small", {}, percent(score), unsure && " ?"));
+    node.title = capital(task.name) + (unsure ? ", low confidence" : "");
+    node.classList.toggle("unsure", unsure);
+    return node;
+  }
+
   return [
-    label,
+    predictions(task, turn).map(draw),
     isMistake(task, turn) && h("span.chip.gold", {}, "≠ gold:", h("bdi", {}, task.labels[task.gold[turn]])),
   ];
 }

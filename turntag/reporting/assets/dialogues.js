@@ -1,33 +1,32 @@
 // The Dialogues tab: the filters, the list of dialogues that pass them, and the open dialogue.
 
-/** The turn that best shows why a dialogue ranks where it does: its last negative one, or else its first. */
-function tellingTurn(dialogue) {
-  const troubled = outcomeKind(dialogue.outcome) === "negative";
-  return (troubled ? turnsOf(dialogue).findLast((turn) => turns.tone[turn] < 0) : null) ?? dialogue.start;
-}
-
 function dialogueRow(dialogue, matches = null, pattern = null, settings = {}) {
-  const size = counted(dialogue.turns, "turn");
+  const size = counted(dialogue.turns, unit);
   return h(
     "a.row",
     { href: linkTo(dialogue, null, settings), "data-index": dialogue.index },
     h(
       "span.title",
       {},
-      ranked && h("span.rank", {}, number(dialogue.index + 1)),
+      dialogue.outcome != null && h("span.rank", {}, number(dialogue.index + 1)),
       h("bdi.id", { title: dialogue.id }, dialogue.id),
     ),
     outcomeChip(dialogue),
-    dialogue.turns > 0 && excerpt(matches?.[0] ?? tellingTurn(dialogue), pattern),
+    h(
+      "span.why",
+      {},
+      dialogue.turns > 0 && excerpt(matches?.[0] ?? decidingTurn(dialogue) ?? dialogue.start, pattern),
+      dialogue.reasons && h("span.chips", {}, reasonsOf(dialogue).map(reasonChip)),
+    ),
     sparkline(dialogue),
-    h("small.size", {}, matches ? `${number(matches.length)} of ${size}` : size),
+    h("small.size", {}, riskFigure(dialogue), matches ? `${number(matches.length)} of ${size}` : size),
   );
 }
 
 /** Each order's text and its effect on the ranked list, under its name in the address. */
 const ORDERS = new Map([
   ["", ["Worst first", (found) => found]],
-  ["best", ["Best first", (found) => found.reverse()]],
+  ["best", ["Best first", (found) => found.reverse().sort((a, b) => (a.outcome == null) - (b.outcome == null))]],
   ["given", ["As given", (found) => found.sort((a, b) => a.position - b.position)]],
 ]);
 const SIDE_BY_SIDE = matchMedia("(min-width: 861px)");
@@ -78,7 +77,7 @@ function dialoguesView() {
     const exact = filters.pattern ? found.findIndex(({ id }) => id.match(filters.pattern)?.[0] === id) : -1;
     if (exact > 0) found.unshift(...found.splice(exact, 1));
     const total = sum(found.map((dialogue) => matches?.get(dialogue).length ?? dialogue.turns));
-    put(status, `${counted(total, "turn")} in ${counted(found.length, "dialogue")}`);
+    put(status, `${counted(total, unit)} in ${counted(found.length, "dialogue")}`);
     clear.hidden = !filters.active;
   }
 
@@ -93,7 +92,7 @@ function dialoguesView() {
 
     const asked = "id" in values || "copy" in values;
     open = asked ? findDialogue(values) : refiltered ? found[0] : (open ?? found[0]);
-    const focus = open && turnsOf(open).find((turn) => String(turns.number[turn]) === values.turn);
+    const focus = open && findTurn(open, values);
     if (!asked && open && SIDE_BY_SIDE.matches) history.replaceState(history.state, "", linkTo(open, focus, settings));
 
     const following = document.activeElement.matches("body, .row");
@@ -103,7 +102,8 @@ function dialoguesView() {
     put(reader, open ? chat(open, filters, focus, settings) : nothingOpen(asked, values.id));
     if (asked || !refiltered) openRow()?.scrollIntoView({ block: "nearest" });
     if (asked && following) reader.focus({ preventScroll: true });
-    reveal(reader.querySelector("[aria-current]") ?? reader.querySelector(".match")?.closest(".turn"));
+    const marks = ["[aria-current]", ".turn:has(.match)", ".deciding"];
+    reveal(marks.map((mark) => reader.querySelector(mark)).find(Boolean));
   }
 
   function nothingOpen(asked, id) {

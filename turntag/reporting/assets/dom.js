@@ -29,6 +29,7 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 const number = new Intl.NumberFormat("en").format;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
+const plural = (noun) => (noun.endsWith("s") ? noun : noun.replace(/([^aeiou])y$/, "$1ie") + "s");
 const capital = (word) => word[0].toUpperCase() + word.slice(1);
 
 /** Map.groupBy, which browsers from before 2024 lack. */
@@ -46,6 +47,8 @@ const note = (...children) => h("p.note", {}, children);
 const tile = (value, name) => h("div.tile", {}, h("strong", {}, value), h("span", {}, name));
 const card = (title, aside, ...children) =>
   h("section.card", { "aria-label": title }, h("header", {}, h("h2", {}, title), aside), children);
+
+const searchBox = (name, oninput) => h("input", { type: "search", "aria-label": name, placeholder: name, oninput });
 
 /** A drop-down list of [value, text] pairs. */
 const select = (name, options, onchange) =>

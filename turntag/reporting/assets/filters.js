@@ -16,6 +16,8 @@ const controls = {
     [0.5, 0.6, 0.7, 0.8, 0.9].map((limit) => [limit, `Below ${percent(limit)}`]),
   ),
   ...(ranked && { outcome: choice("Outcome", named([...new Map(outcomes).keys()], capital)) }),
+  ...(ranked && { reason: choice("Reason", reasons.map(([name, words]) => [name, capital(words)])) }),
+  ...(notUnderstood.length > 0 && { language: choice("Language", [["unknown", "Not understood"]]) }),
 };
 if (speakers.length > LISTED_SPEAKERS) {
   controls.speaker.append(h("option", { disabled: true }, "Choose others on the Speakers tab"));
@@ -44,18 +46,22 @@ function readFilters() {
   const equal = (names, value) => names.map((name) => asKey(name) === value);
   if (values.speaker) among(turns.speaker, equal(speakers.map(speakerName), values.speaker));
   for (const task of tasks) {
-    if (values[labelFilter(task)]) among(task.predicted, equal(task.labels, values[labelFilter(task)]));
+    if (!values[labelFilter(task)]) continue;
+    const passes = equal(task.labels, values[labelFilter(task)]);
+    tests.push((turn) => predictions(task, turn).some(([label]) => passes[label]));
   }
   if (values.polarity) {
     const kinds = sentiment.labels.map((_, label) => labelKind(sentiment, label));
     among(sentiment.predicted, equal(kinds, values.polarity));
   }
   if (values.confidence) tests.push((turn) => tasks.some((task) => isUnsure(task, turn, Number(values.confidence))));
-  if (pattern) {
-    const byName = speakers.map((speaker) => pattern.test(speaker.name ?? ""));
-    const byId = dialogues.map((dialogue) => pattern.test(dialogue.id));
-    tests.push((turn) => byId[dialogueOf[turn].index] || byName[turns.speaker[turn]] || pattern.test(turns.text[turn]));
+  if (values.reason) {
+    const given = dialogues.flatMap(reasonsOf).filter(({ name }) => name === values.reason);
+    const marks = new Set(given.map(({ turn }) => turn));
+    tests.push((turn) => marks.has(turn));
   }
+  if (values.language) tests.push((turn) => unknownTurns.has(turn));
+  if (pattern) tests.push(mentioning(pattern));
   const admits = (dialogue) => !values.outcome || dialogue.outcome === values.outcome;
   return {
     pattern,

@@ -3,9 +3,11 @@
 const BUILDERS = new Map([
   ["overview", overviewView],
   ["dialogues", dialoguesView],
+  ["actions", actions && actionsView],
   ["speakers", speakersView],
-]);
-if (scoredTasks.length) BUILDERS.set("scores", scoresView);
+  ["scores", scoredTasks.length && scoresView],
+  ["terms", termsView],
+].filter(([, builder]) => builder));
 
 const built = new Map();
 const main = document.querySelector("main");

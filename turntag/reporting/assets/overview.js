@@ -1,6 +1,7 @@
 // The Overview tab: the mix of labels, the dialogues to read first and the main speakers.
 
 const PREVIEW = 6;
+const isTagged = (turn) => tasks.some((task) => predictions(task, turn).length);
 
 function labelMix(task) {
   const rows = task.labels.map((text, label) => ({
@@ -9,7 +10,8 @@ function labelMix(task) {
     count: task.counts[label],
     href: address("dialogues", { [labelFilter(task)]: text }),
   }));
-  return card(`${capital(task.name)}s`, note("Share of turns"), mixChart(rows.filter((row) => row.count)));
+  const chart = mixChart(rows.filter((row) => row.count), allTurns.filter(isTagged).length);
+  return card(capital(plural(task.name)), note(`Share of ${unit}s`), chart);
 }
 
 function outcomeMix() {
@@ -22,29 +24,55 @@ function outcomeMix() {
   return card("Outcomes", note("Share of dialogues"), mixChart(rows));
 }
 
+function reasonMix() {
+  const given = groupBy(dialogues.flatMap(reasonsOf), ({ name }) => name);
+  const rows = [...given].map(([reason, { length }]) => ({
+    text: REASONS.get(reason),
+    kind: "reason",
+    count: length,
+    href: address("dialogues", { reason }),
+  }));
+  const chart = mixChart(rows.sort((a, b) => b.count - a.count), sum(outcomes.map(([, count]) => count)));
+  return rows.length > 0 && card("Reasons", note("Share of dialogues in which the customer…"), chart);
+}
+
+function languageWarning() {
+  const unread = dialogues.filter(isUnread).length;
+  return h(
+    "p.card.warning",
+    { role: "note" },
+    h("b", {}, `${counted(notUnderstood.length, unit)} not understood: `),
+    "the model does not know their language, so they have no labels. ",
+    unread > 0 && `${number(unread)} of ${counted(dialogues.length, "dialogue")} could not be ranked. `,
+    h("a.link", { href: address("dialogues", { language: "unknown" }) }, "See them"),
+  );
+}
+
 function overviewView() {
   if (!allTurns.length) return { node: card("Nothing to show", null, note("The input has no turns.")) };
   const unsure = allTurns.filter((turn) => tasks.some((task) => isUnsure(task, turn))).length;
+  const tagged = allTurns.filter(isTagged).length;
   const troubled = dialogues.filter((dialogue) => outcomeKind(dialogue.outcome) === "negative").length;
   const named = speakers.filter((speaker) => speaker.name !== null).length;
   const node = h(
     "div.stack",
     {},
+    notUnderstood.length > 0 && languageWarning(),
     h(
       "div.tiles",
       {},
       tile(number(dialogues.length), "Dialogues"),
-      tile(number(allTurns.length), "Turns"),
+      tile(number(allTurns.length), `${capital(unit)}s`),
       named > 0 && tile(number(named), "Speakers"),
       ranked && tile(number(troubled), "End badly or turn sour"),
-      tile(percent(unsure / allTurns.length), `Turns below ${percent(LOW_CONFIDENCE)} confidence`),
+      tagged > 0 && tile(percent(unsure / tagged), `${capital(unit)}s below ${percent(LOW_CONFIDENCE)} confidence`),
     ),
-    h("div.columns", {}, tasks.map(labelMix), ranked && outcomeMix()),
     card(
       ranked ? "Dialogues, worst first" : "Dialogues",
       h("a.link", { href: "#dialogues" }, "See all"),
       sentiment &&
         !ranked &&
+        !dialogues.some(isUnread) &&
         note("Not ranked: the model does not say which sentiments are positive and which negative."),
       h(
         "div.wide",
@@ -52,6 +80,8 @@ function overviewView() {
         dialogues.slice(0, PREVIEW).map((dialogue) => dialogueRow(dialogue)),
       ),
     ),
+    ranked && h("div.columns", {}, outcomeMix(), reasonMix()),
+    h("div.columns", {}, tasks.map(labelMix)),
     card("Speakers", h("a.link", { href: "#speakers" }, "See all"), speakerTable(speakers.slice(0, PREVIEW))),
   );
   return { node };

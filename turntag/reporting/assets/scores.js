@@ -116,7 +116,7 @@ function taskScores(task) {
   const node = h(
     "section.stack",
     { "aria-label": `${capital(task.name)} scores` },
-    h("h2.part", {}, `${capital(task.name)}s`),
+    h("h2.part", {}, capital(plural(task.name))),
     h(
       "div.tiles",
       {},

@@ -36,10 +36,20 @@ function highlighted(text, pattern) {
   return [parts, text.slice(done)];
 }
 
-/** A turn's speaker and the start of its text, or the part around the first match. */
-function excerpt(turn, pattern = null) {
+/** A test of whether a turn's text, its speaker's name or its dialogue's id matches. */
+function mentioning(pattern) {
+  const byName = speakers.map((speaker) => pattern.test(speaker.name ?? ""));
+  const byId = dialogues.map((dialogue) => pattern.test(dialogue.id));
+  return (turn) => byId[dialogueOf[turn].index] || byName[turns.speaker[turn]] || pattern.test(turns.text[turn]);
+}
+
+/** The start of a turn's text, or the part around the first match. */
+function passage(turn, pattern) {
   const text = turns.text[turn];
   const start = Math.max(0, (pattern ? text.search(pattern) : 0) - 30);
   const part = (start ? "…" : "") + text.slice(start, start + 300) + (text.length > start + 300 ? "…" : "");
-  return h("span.excerpt", {}, h("bdi.who", {}, saidBy(turn)), " ", h("bdi", {}, highlighted(part, pattern)));
+  return highlighted(part, pattern);
 }
+
+const excerpt = (turn, pattern = null) =>
+  h("span.excerpt", {}, h("bdi.who", {}, saidBy(turn)), " ", h("bdi", {}, passage(turn, pattern)));

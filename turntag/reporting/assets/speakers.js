@@ -7,13 +7,14 @@ const commonest = (task, speaker) =>
   h(
     "div.chips",
     {},
-    speaker[task.name].map(([label, count]) =>
+    speaker.commonest[tasks.indexOf(task)].map(([label, count]) =>
       labelChip(task, task.labels.indexOf(label), h("small", {}, percent(count / speaker.turns))),
     ),
   );
 
 /** The negative share to the left of a line, and the positive share to its right. */
 const balanceChart = (speaker) =>
+  speaker.tone !== null &&
   h(
     "div.balance",
     {},
@@ -34,8 +35,8 @@ const SPEAKER_COLUMNS = [
     cell: (speaker) => h("a.link", { href: linkToSpeaker(speaker) }, h("bdi", {}, speakerName(speaker))),
   },
   { name: "Dialogues", kind: "figure", cell: (speaker) => number(speaker.dialogues) },
-  { name: "Turns", kind: "figure", cell: (speaker) => number(speaker.turns) },
-  ...tasks.map((task) => ({ name: `Commonest ${task.name}s`, cell: (speaker) => commonest(task, speaker) })),
+  { name: `${capital(unit)}s`, kind: "figure", cell: (speaker) => number(speaker.turns) },
+  ...tasks.map((task) => ({ name: `Commonest ${plural(task.name)}`, cell: (speaker) => commonest(task, speaker) })),
   ...(ranked ? [{ name: "Negative and positive", cell: balanceChart }] : []),
 ];
 
@@ -52,12 +53,7 @@ const SPEAKER_ORDERS = new Map([
 
 function speakersView() {
   const change = () => go("speakers", { search: search.value, order: order.value });
-  const search = h("input", {
-    type: "search",
-    "aria-label": "Find a speaker",
-    placeholder: "Find a speaker",
-    oninput: change,
-  });
+  const search = searchBox("Find a speaker", change);
   const order = orderList(SPEAKER_ORDERS, change);
   const body = h("div");
 

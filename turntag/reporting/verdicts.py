@@ -1,0 +1,77 @@
+"""How badly a dialogue went, where that shows, and why."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from turntag.data.tagged import tasks_of
+from turntag.data.writers.rows import Row
+from turntag.reporting.customers import Side
+from turntag.reporting.tone import Polarity, Trend, sentiment_trend, speaker_numbers, tones
+
+
+class Reason(NamedTuple):
+    """A reason's words, the probability from which it is given, and whether it marks a turn of the customer's."""
+
+    words: str
+    threshold: float
+    customers: bool = True
+
+
+# `upset` is a negative sentiment's score. The others are a model's signals.
+REASONS = {
+    "upset": Reason("is upset", 0.6),
+    "repeats": Reason("repeats or corrects a request", 0.5),
+    "asks_for_person": Reason("asks for a person", 0.5),
+    "refused": Reason("is refused", 0.5, customers=False),
+    "no_answer": Reason("gets no answer", 0.5),
+    "leaves": Reason("leaves", 0.5),
+}
+UNSETTLED = 0.625  # The risk of a rating of 2.5 out of 5.
+TOLERATED = 0.05  # The share of a ranked dialogue's turns that may be in an unknown language.
+
+
+class Verdict(NamedTuple):
+    """What is said of a dialogue. `deciding` and the values of `reasons` are indices into its turns."""
+
+    risk: float
+    trend: Trend
+    deciding: int | None
+    reasons: dict[str, int]
+
+
+def not_understood(turns: Sequence[Row]) -> int:
+    """How many turns are in a language that the model does not know."""
+    return sum(turn.get("understood") is False for turn in turns)
+
+
+def judge(turns: Sequence[Row], side: Side, polarity: Polarity) -> Verdict | None:
+    """Judge a dialogue by the turns of one side. There is no verdict if the model did not understand it."""
+    tagged = [at for at, turn in enumerate(turns) if tasks_of(turn)]
+    if (unknown := not_understood(turns)) > TOLERATED * (unknown + len(tagged)) or (turns and not tagged):
+        return None
+    numbers = speaker_numbers(turns)
+    own = [at for at in tagged if side.speakers is None or numbers[at] in side.speakers]
+    tone = dict(zip(own, tones([turns[at] for at in own], polarity), strict=True))
+    trend = sentiment_trend(list(tone.values()), [numbers[at] for at in own])
+    chances = {"upset": {at: -value for at, value in tone.items()}}
+    # Signals were learnt from dialogues that have a customer, and mean nothing in a meeting.
+    if side.speakers is not None and all({"risk", "deciding"} <= turns[at].get("signals", {}).keys() for at in tagged):
+        signals = {at: turns[at]["signals"] for at in tagged}
+        risk = fmean(each["risk"] for each in signals.values())
+        deciding = max(reversed(own), key=lambda at: signals[at]["deciding"], default=None)
+        for name in REASONS.keys() & signals[tagged[0]].keys():
+            chances[name] = {at: signals[at][name] for at in tagged if (at in tone) == REASONS[name].customers}
+        trend = trend._replace(outcome="ends badly") if risk >= UNSETTLED else trend
+    else:
+        risk, deciding = trend.risk(len(own)), _telling_turn(tone, trend)
+    likeliest = {name: max(each, key=each.__getitem__) for name, each in chances.items() if each}
+    reasons = {name: at for name, at in likeliest.items() if chances[name][at] >= REASONS[name].threshold}
+    in_order = dict(sorted(reasons.items(), key=lambda reason: (reason[1], reason[0])))
+    return Verdict(round(risk, 4), trend, deciding, in_order)
+
+
+def _telling_turn(tone: dict[int, float], trend: Trend) -> int | None:
+    """The last turn whose tone agrees with the outcome, or else the last."""
+    sign = -1 if trend.outcome == "turns sour" else trend.ending
+    return max((at for at, value in tone.items() if value * sign > 0), default=max(tone, default=None))
