@@ -102,6 +102,7 @@ def test_irc(client, save, said):
         "[00:00:01 - 00:00:02] Ana Silva: Is it ready?\n[00:00:03 - 00:00:04] Ben: Yes. It left.",
         "[00:00:01.000 --> 00:00:02.000]  Ana Silva: Is it ready?\n[00:00:03.000 --> 00:00:04.000]  Ben: Yes. It left.",
         "00:00:00\nAna Silva: Is it ready?\n00:01:00\nBen: Yes. It left.\nTranscription ended after 00:01:30",
+        "Title: Review\nDate: Thursday\nAttendees: Ana, Ben\nAna Silva  0:03\nIs it ready?\nBen  0:07\nYes. It left.",
         # Otter
         "Review\nThu, Mar 14, 2024 9:10AM • 0:45\nSUMMARY KEYWORDS\nkiln, glaze\nSPEAKERS\nAna Silva, Ben\n\n"
         "Ana Silva  00:03\nIs it ready?\n\nBen  00:07\nYes. It left.\n\nTranscribed by https://otter.ai\n",
@@ -170,6 +171,14 @@ def test_layouts(content, save, said):
         ("A  0:01\nHi.\n0:30\nAnd so.\nB  0:40\nOk", ["A: Hi.", "A: And so.", "B: Ok"]),
         ("1/2/24, 9:00 - A: a\nname,date,message\n1/2/24, 9:01 - B: b, c", ["A: a name,date,message", "B: b, c"]),
         ("0:0:1.0 --> 0:0:2.0\nnora\nHi\n0:0:3.0 --> 0:0:4.0\nOmar\nYes", ["nora: Hi", "Omar: Yes"]),
+        ("A: See\n10:30 <c> x\nB: Ok", ["A: See 10:30 <c> x", "B: Ok"]),
+        (
+            "A: When?\n10:30 Monday\nB: Or\n11:00 Friday\nA: Ok",
+            ["A: When? 10:30 Monday", "B: Or 11:00 Friday", "A: Ok"],
+        ),
+        ("Start 10:00\nEnd 11:00\nA: Hi\nB: Yo", ["Start 10:00 End 11:00", "A: Hi", "B: Yo"]),
+        ("Session Start: Thu\nSession Ident: #x\n[9:00] <a> hi\n[9:01] <b> yo", ["a: hi", "b: yo"]),
+        ("so\n" * 20 + "A  0:01\nHi\nB  0:02\nYo", ["so"] * 20 + ["A  0:01", "Hi", "B  0:02", "Yo"]),
         ("[0:01] A: a\nB: b\n[0:30] A: c\nB: d", ["A: a", "B: b", "A: c", "B: d"]),
         ("[0:01] A: a\n[0:05] b\n[0:30] B: c", ["A: a", "A: b", "B: c"]),
         ("A: Do\n1. Open: it\n2. Shut: it\n3. Go: on\nB: Ok", ["A: Do 1. Open: it 2. Shut: it 3. Go: on", "B: Ok"]),

@@ -55,7 +55,7 @@ def load_dialogues(
     Args:
         source: A path, a list of paths, a folder, a pandas frame, a `datasets` object, a list of dialogues, a Hub
             dataset's id, or a corpus: `dailydialog`, `mastodon`, `mastodon-original`, `meld` or `mrda`.
-        split: `train`, `validation` (or `dev`, `val`) or `test`. A source without splits is given whole.
+        split: `train`, `validation` (or `dev`, `val`) or `test`. A source without splits gives all its dialogues.
         columns: Names the columns that are not found by themselves, as in `{"text": "Body"}`. The keys are `text`,
             `speaker`, `act`, `sentiment`, `response`, `dialogue_id` and `order`. The last two take a list too.
             None turns one off.

@@ -125,7 +125,7 @@ def _lines(text: str) -> Iterator[Cue]:
 
 
 def _unescape(text: str) -> str:
-    """Only whole entities: `html.unescape` also finds `&not` in `Q&notes`."""
+    """Only complete entities: `html.unescape` also finds `&not` in `Q&notes`."""
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 

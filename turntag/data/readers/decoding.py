@@ -27,7 +27,7 @@ def check_encoding(encoding: str | None) -> None:
 
 
 def decode(data: bytes, reading: Reading) -> str:
-    """Decode a whole file, with no byte-order mark and with `\\n` for each line break."""
+    """Decode a file, with no byte-order mark and with `\\n` for each line break."""
     from chardet import detect_all
 
     encoding = (

@@ -7,7 +7,17 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from turntag.data.readers.labels import BRACKETED, NICK, TIME, Label, Stamp, find_label, looks_like_name
+from turntag.data.readers.labels import (
+    BRACKETED,
+    NICK,
+    TIME,
+    Label,
+    Stamp,
+    find_label,
+    find_speakers,
+    guess_stamp,
+    looks_like_name,
+)
 
 Openings = dict[int, Label]
 Stamps = Sequence[Stamp | None]
@@ -16,6 +26,7 @@ NOTICE = Label(None, None, "notice")
 HEADING = Label(None, None, "heading")  # A line that only gives a turn's time or speaker.
 SAME = ""  # The speaker of the turn above.
 
+_TITLE_LINES = 15
 _TABBED = re.compile(r"[~&@%+]?(\w[^\t:]{0,59})\t")
 # After a time stamp any name will do, but a colon within quotation marks is part of a notice.
 _COLON = re.compile(r'(?![-=*<]\S{0,2}\s)((?:[^:："“„«\t]|["“„«][^:"“”»]{1,30}["“”»]){1,120}?)\s?(?::(?![\d/])|：)')
@@ -30,7 +41,31 @@ _CLOCK = re.compile(r"\d:\d\d")
 _PREPOSITION = re.compile(r"(?i)\b(at|by|to|for|is|until|um|à|las)$")
 
 
-def stamp_first(lines: Sequence[str], stamps: Stamps) -> Openings:
+def find_openings(lines: Sequence[str], stamps: Stamps) -> Openings:
+    """The openings in the first layout that accounts for the file, and not just for a passage that is quoted in it."""
+    for layout in (_stamp_first, _name_first, _name_beside_stamp, _any_stamp_first):
+        if not (found := layout(lines, stamps)):
+            continue
+        start, turns = min(found), sum(label not in (NOTICE, HEADING) for label in found.values())
+        if start == 0 and layout is _stamp_first:
+            return found
+        others = [i for i in range(len(lines)) if not stamps[i] and found.get(i, NOTICE) is NOTICE]
+        labels = zip(others, find_speakers([lines[i] for i in others]), strict=True)
+        typed = {index: label.speaker for index, label in labels if label}
+        above = [name for index, name in typed.items() if index < start]
+        recurring = sum(count for count in Counter(typed.values()).values() if count > 1)
+        outnumbered = recurring > turns or ((above or turns == 1) and len(typed) >= turns + (layout is _stamp_first))
+        silent = sum(not label.text and found.get(i + 1, HEADING) is not HEADING for i, label in found.items())
+        if not outnumbered and start <= max(_TITLE_LINES, turns) and 2 * silent < turns:
+            return found
+    return {}
+
+
+def _any_stamp_first(lines: Sequence[str], stamps: Stamps) -> Openings:
+    return _stamp_first(lines, list(map(guess_stamp, lines)))
+
+
+def _stamp_first(lines: Sequence[str], stamps: Stamps) -> Openings:
     """`[10:40] Ana: Hi`, as in WhatsApp, IRC and Zoom's chat. A line without such a stamp goes on with its turn."""
     styles = Counter(stamp.style for stamp in stamps if stamp and stamp.rest)
     opening = stamps[0].style if stamps[0] and stamps[0].dated and find_label(lines[0]) else None
@@ -51,7 +86,7 @@ def stamp_first(lines: Sequence[str], stamps: Stamps) -> Openings:
         found = {index: label._replace(speaker=names[label.speaker]) for index, label in found.items()}
     elif form is not NICK and not _is_log(lines, own, found):
         return {}
-    for index in range(len(lines)) if form is NICK else own:  # IRC has a message a line.
+    for index in range(min(own), len(lines)) if form is NICK else own:  # IRC has a message a line.
         if form in (NICK, _TABBED) or own[index].dated or _EVENT.match(own[index].rest, 0, 80):
             found.setdefault(index, NOTICE)
         elif own[index].marked:
@@ -78,7 +113,7 @@ def _is_log(lines: Sequence[str], own: dict[int, Stamp], found: Openings) -> boo
     return stamp.dated or not below or (len(speakers) > 1 and speakers.isdisjoint(below))
 
 
-def name_first(lines: Sequence[str], stamps: Stamps) -> Openings:
+def _name_first(lines: Sequence[str], stamps: Stamps) -> Openings:
     """`Ana  0:03` above the text, as in Teams, Otter and Zoom's captions."""
     timed = (index for index, line in enumerate(lines) if not stamps[index] and _CLOCK.search(line, 0, 120))
     matches = {index: match for index in timed if (match := _NAME_AND_TIME.fullmatch(lines[index]))}
@@ -90,10 +125,7 @@ def name_first(lines: Sequence[str], stamps: Stamps) -> Openings:
         names = {name for name in counts if looks_like_name(name) or counts[name] > 1 or name[0].isupper()}
         kept = {index for index, m in matches.items() if m["name"] in names and not _PREPOSITION.search(m["name"])}
         sure = False
-    typed = [index for index, line in enumerate(lines) if index not in kept and find_label(line)] if kept else []
-    if len(kept) < 2 - (sure and 0 in kept and not typed) or (
-        typed and typed[0] < min(kept) and len(typed) >= len(kept)
-    ):
+    if len(kept) < 2 - (sure and 0 in kept):
         return {}
     found = {i: Label(matches[i]["name"].strip("[]*"), matches[i]["time"], matches[i]["text"] or "") for i in kept}
     alone = ((index, stamp) for index, stamp in enumerate(stamps) if stamp and stamp.time and not stamp.rest)
@@ -105,7 +137,7 @@ def name_first(lines: Sequence[str], stamps: Stamps) -> Openings:
     }
 
 
-def name_beside_stamp(lines: Sequence[str], stamps: Stamps) -> Openings:
+def _name_beside_stamp(lines: Sequence[str], stamps: Stamps) -> Openings:
     """A name with no colon: after a stamp, or on the line below or above one, with the text on the next lines."""
     timed = {index: stamp for index, stamp in enumerate(stamps) if stamp and stamp.time}
     alone = [index for index, stamp in timed.items() if not stamp.rest]

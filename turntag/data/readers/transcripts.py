@@ -3,17 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from turntag.data.readers.labels import Label, find_speakers, find_stamp, guess_stamp
-from turntag.data.readers.layouts import (
-    HEADING,
-    NOTICE,
-    SAME,
-    Openings,
-    Stamps,
-    name_beside_stamp,
-    name_first,
-    stamp_first,
-)
+from turntag.data.readers.labels import Label, find_speakers, find_stamp
+from turntag.data.readers.layouts import HEADING, NOTICE, SAME, Openings, Stamps, find_openings
 from turntag.data.readers.places import at
 from turntag.data.readers.reading import Reading
 from turntag.data.schema import MAX_TURNS, Dialogue, as_turn
@@ -56,8 +47,7 @@ def read_transcript(text: str, reading: Reading) -> Iterator[Dialogue]:
         return
     numbers, raw, lines = zip(*kept, strict=True)
     stamps = list(map(find_stamp, lines))
-    stamped = stamp_first(lines, stamps) or name_first(lines, stamps) or name_beside_stamp(lines, stamps)
-    stamped = stamped or stamp_first(lines, list(map(guess_stamp, lines)))
+    stamped = find_openings(lines, stamps)
     reading.notes.format = "time-stamped transcript" if stamped else "transcript"
     openings = stamped or _typed(raw, lines, stamps)
     drafts: list[tuple[int, Label, list[str]]] = []
