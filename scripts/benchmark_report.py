@@ -23,6 +23,7 @@ STEPS = [
     FILTER.format("[aria-label=Search]", "w"),
     FILTER.format("[aria-label=Search]", "w4999"),
     FILTER.format("[aria-label=Act]", "question"),
+    "location.hash = 'actions'",
     "location.hash = 'speakers'",
     "location.hash = 'scores'",
 ]

@@ -335,7 +335,7 @@ def test_a_dialogue_is_quoted_by_its_deciding_turn_and_opens_at_it(report, polar
     assert page.texts(".deciding :is(.decides, .text)") == ["deciding turn", "text 251"]
     box = page.run("document.querySelector('.deciding').getBoundingClientRect()")
     assert 0 <= box["top"] < box["bottom"] <= HEIGHT + 1
-    assert page.texts(".verdict .note")[0].startswith("Customer: Customer, by role.")
+    assert page.texts(".verdict .note")[0].startswith("Judged by the side of Customer, the customer by role.")
     page.click(".verdict a", "is upset")
     assert page.texts(".turn[aria-current]:has(.reason) .text") == ["text 5"]
     page.click("a", "What the terms mean")

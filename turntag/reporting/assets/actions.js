@@ -14,7 +14,7 @@ const SELECTIONS = new Map([
 function actionsView() {
   const all = actions.map(([turn, kind, status, reply]) => ({ turn, kind, status, reply }));
   const change = () => go("actions", { search: search.value, kind: selection.value });
-  const search = searchBox("Find text, a speaker or an id", change);
+  const search = searchBox("Search", change);
   const options = [...SELECTIONS].map(([name, [text, test]]) => [name, `${text} (${number(all.filter(test).length)})`]);
   const selection = select("Kind", options, change);
   const body = h("div.actions.stacking");

@@ -13,7 +13,7 @@ function mixChart(rows, total = sum(rows.map((row) => row.count))) {
       h("b", {}, percent(count / total)),
       h("small", {}, number(count)),
     );
-  return paged(rows, 12, (shown) => shown.map(draw));
+  return paged(rows, 20, (shown) => shown.map(draw));
 }
 
 /**

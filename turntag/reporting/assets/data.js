@@ -22,10 +22,11 @@ const turnsOf = (dialogue) => range(dialogue.start, dialogue.end);
 
 /** A turn's predicted labels for a task, each as [label, score]. */
 function predictions(task, turn) {
-  if (task.several) return task.predicted[turn].map((label, at) => [label, task.score[turn][at] ?? task.score[turn][0]]);
+  if (task.several) return task.predicted[turn].map((label, at) => [label, task.score[turn][at]]);
   return task.predicted[turn] < 0 ? [] : [[task.predicted[turn], task.score[turn]]];
 }
-const isUnsure = (task, turn, limit = LOW_CONFIDENCE) => predictions(task, turn).some(([, score]) => score < limit);
+const isUnsure = (task, turn, limit = LOW_CONFIDENCE) =>
+  task.several ? task.score[turn].some((score) => score < limit) : task.predicted[turn] >= 0 && task.score[turn] < limit;
 const isMistake = (task, turn) =>
   task.gold !== null && task.gold[turn] >= 0 && task.predicted[turn] >= 0 && task.gold[turn] !== task.predicted[turn];
 

@@ -1,16 +1,16 @@
 // The Overview tab: the mix of labels, the dialogues to read first and the main speakers.
 
 const PREVIEW = 6;
-const isTagged = (turn) => tasks.some((task) => predictions(task, turn).length);
+const isTagged = (turn) => tasks.some((task) => (task.several ? task.predicted[turn].length : task.predicted[turn] >= 0));
 
-function labelMix(task) {
+function labelMix(task, tagged) {
   const rows = task.labels.map((text, label) => ({
     text,
     kind: labelKind(task, label),
     count: task.counts[label],
     href: address("dialogues", { [labelFilter(task)]: text }),
   }));
-  const chart = mixChart(rows.filter((row) => row.count), allTurns.filter(isTagged).length);
+  const chart = mixChart(rows.filter((row) => row.count), tagged);
   return card(capital(plural(task.name)), note(`Share of ${unit}s`), chart);
 }
 
@@ -81,7 +81,7 @@ function overviewView() {
       ),
     ),
     ranked && h("div.columns", {}, outcomeMix(), reasonMix()),
-    h("div.columns", {}, tasks.map(labelMix)),
+    h("div.columns", {}, tasks.map((task) => labelMix(task, tagged))),
     card("Speakers", h("a.link", { href: "#speakers" }, "See all"), speakerTable(speakers.slice(0, PREVIEW))),
   );
   return { node };

@@ -1,7 +1,7 @@
 // What the report says of a dialogue: its risk, whose side that is judged by, the deciding turn and the reasons.
 
 const REASONS = new Map(reasons);
-const BASES = { given: "as you chose", role: "by role", inferred: "inferred from the conversation" };
+const BASES = { given: "named as the customer", role: "the customer by role", inferred: "who seems to be the customer" };
 
 const decidingTurn = (dialogue) => (dialogue.deciding == null ? null : dialogue.start + dialogue.deciding);
 const reasonsOf = (dialogue) => (dialogue.reasons ?? []).map(([name, at]) => ({ name, turn: dialogue.start + at }));
@@ -26,7 +26,7 @@ function verdict(dialogue, link) {
   if (dialogue.outcome == null) return unknown && h("div.verdict", {}, note(unknown, " The dialogue is not ranked."));
   const customers = new Set(turnsOf(dialogue).filter(isCustomers).map(saidBy));
   const side = dialogue.customer
-    ? ["Customer: ", h("bdi", {}, [...customers].join(", ")), `, ${BASES[dialogue.basis]}.`]
+    ? ["Judged by the side of ", h("b", {}, h("bdi", {}, [...customers].join(", "))), `, ${BASES[dialogue.basis]}.`]
     : "No customer: every speaker counts.";
   const deciding = decidingTurn(dialogue);
   const leadTo = (turn, ...text) => h("a", { href: link(turn) }, text, h("small", {}, `turn ${turns.number[turn]}`));
