@@ -134,7 +134,7 @@ class Source:
     def _pseudo_labelled(self, dialogues: list[list[Turn]], teacher: str, chance: random.Random) -> list[list[Turn]]:
         """Copies with the teacher's labels. It reads a repeated dialogue once."""
         tagger, distinct = load(teacher), {id(turns): turns for turns in dialogues}
-        guesses = dict(zip(distinct, tagger.stream(distinct.values(), probabilities=True), strict=True))
+        guesses: dict[int, Any] = dict(zip(distinct, tagger.stream(distinct.values(), probabilities=True), strict=True))
         labelled = [[turn.copy() for turn in turns] for turns in dialogues]
         for turns, copies in zip(dialogues, labelled, strict=True):
             for turn, guess in zip(copies, guesses[id(turns)], strict=True):
