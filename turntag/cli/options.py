@@ -40,13 +40,17 @@ def reading(args: Namespace) -> dict[str, Any]:
     return {"columns": columns or None, "encoding": args.encoding}
 
 
-def add_tagging(parser: ArgumentParser) -> None:
+def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("--model", help="a bundled model such as tiny, a folder or a Hub id (default: chat)")
-    parser.add_argument("--context", choices=["full", "past"], default="full", help="past: never look at later turns")
     parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
     parser.add_argument(
         "--int8", action="store_true", help="run the encoder in 8 bits on the CPU (needs the int8 extra)"
     )
+
+
+def add_tagging(parser: ArgumentParser) -> None:
+    add_model(parser)
+    parser.add_argument("--context", choices=["full", "past"], default="full", help="past: never look at later turns")
     add_reading(parser)
 
 
