@@ -1,5 +1,6 @@
 """`turntag serve` as a real process on loopback. The tests share it, and the last one stops it."""
 
+import inspect
 import json
 import os
 import re
@@ -87,11 +88,19 @@ def near(value):
     return pytest.approx(value, abs=1e-4) if isinstance(value, float) else value
 
 
-@pytest.mark.parametrize("options", [{}, {"context": "past"}, {"probabilities": True, "signals": True}])
+@pytest.mark.parametrize(
+    "options", [{}, {"context": "past", "only": ["Ana"]}, {"probabilities": True, "signals": True, "unit": "sentence"}]
+)
 def test_it_takes_and_returns_what_the_pipeline_does(server, tagger, options):
     chat = {"messages": [{"role": "system", "content": "Be kind"}, {"role": "user", "content": "tea \ud800 \0 茶?"}]}
     for inputs in ["tea?", [], [[]], ["tea", ""], {"text": "cat", "speaker": 7}, chat, [chat, *tiny.dialogues(60)]]:
         assert post(server, {"inputs": inputs} | options) == (200, near(tagger(inputs, **options)))
+
+
+def test_it_has_all_of_the_pipelines_options(server, tagger):
+    options = set(re.findall(r"^    (\w+):", inspect.getdoc(tagger.__call__), re.MULTILINE)) - {"batch_size"}
+    schema = json.loads(get(server, "/openapi.json"))["components"]["schemas"]["TagRequest"]
+    assert set(schema["properties"]) == options | {"live"}
 
 
 @pytest.mark.parametrize("named", [True, False])

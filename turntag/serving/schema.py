@@ -55,6 +55,8 @@ class TagRequest(BaseModel):
     context: Literal["full", "past"] = Field("full", description="With `past`, no turn's label depends on later turns.")
     probabilities: bool = Field(False, description="Add every label's probability.")
     signals: bool = Field(False, description="Add the probability of each of the model's signals.")
+    unit: Literal["turn", "sentence"] = Field("turn", description="With `sentence`, each sentence gets its own labels.")
+    only: str | list[str] | None = Field(None, description="Tag only these speakers. The others are context.")
 
     def options(self) -> dict[str, Any]:
         """The pipeline's keywords. Requests for which they are equal can share a batch."""
