@@ -3,7 +3,6 @@ import tempfile
 
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HOME": tempfile.mkdtemp()}
 os.environ["CUDA_VISIBLE_DEVICES"] = os.environ.get("TURNTAG_TEST_GPU", "")
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ.pop("HF_TOKEN", None)
 
 import pytest

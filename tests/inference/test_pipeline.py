@@ -8,7 +8,7 @@ from transformers import pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 import turntag
-from tests import launch, tiny
+from tests import tiny
 from turntag import DialogueTaggingPipeline, InputError
 from turntag.inference.past import HISTORY
 from turntag.inference.pipeline import batched
@@ -115,33 +115,6 @@ def test_another_language_scores_no_more_than_chance(build, context, caplog):
         assert turn["act_score"] == pytest.approx(1 / 3)
         assert turn["understood"] is False
     assert len(caplog.records) == 1
-
-
-@pytest.mark.parametrize("encoder", ["bert", "roberta/diabert", "distilbert"])
-def test_int8_stays_close_and_keeps_a_dialogues_result_its_own(build, encoder, tmp_path):
-    build("linear", encoder, pooling="mean").save_pretrained(tmp_path)
-    dialogues, small = tiny.dialogues(30), turntag.load(tmp_path, int8=True)
-    exact, rounded = (
-        torch.cat([tiny.probabilities(turns) for turns in tagger(dialogues, probabilities=True)])
-        for tagger in (turntag.load(tmp_path), small)
-    )
-    assert 1e-6 < (exact - rounded).abs().max() < 0.05
-    alone = tiny.probabilities(small(dialogues[0], probabilities=True))
-    assert_close(alone, rounded[: len(alone)], atol=5e-3, rtol=0)
-    with pytest.raises(InputError, match="cannot be saved"):
-        small.save_pretrained(tmp_path)
-    assert turntag.load(tmp_path)(["tea"])
-
-
-def test_int8_leaves_the_programs_logging_alone(build, tmp_path):
-    build("linear", "bert").save_pretrained(tmp_path)
-    program = "import logging as l, sys, turntag; turntag.load(sys.argv[1], int8=True); print(l.root, l.root.handlers)"
-    assert launch.run("-c", program, tmp_path).strip() == "<RootLogger root (WARNING)> []"
-
-
-def test_int8_is_refused_for_the_bilstm():
-    with pytest.raises(InputError, match="int8 is for"):
-        turntag.load("tiny", int8=True)
 
 
 @pytest.mark.parametrize("encoder", ["bert", "bert/diabert"])

@@ -44,7 +44,7 @@ def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("--model", help="a bundled model such as tiny, a folder or a Hub id (default: chat)")
     parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
     parser.add_argument(
-        "--int8", action="store_true", help="run the encoder in 8 bits on the CPU (needs the int8 extra)"
+        "--int8", action="store_true", help="run the encoder in 8 bits on the CPU: faster, slightly less exact"
     )
 
 

@@ -1,7 +1,8 @@
 """Encoders: a batch's tokens in, a vector per turn out."""
 
 import inspect
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -9,15 +10,17 @@ from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 
 from turntag.configuration import BiLstmConfig, TurntagConfig
+from turntag.modeling import unpadded
 from turntag.modeling.layers import BiLstm, joined
 from turntag.modeling.memory import within_budget
-from turntag.modeling.onednn import replace_linears
+from turntag.modeling.onednn import product, replace_linears
 from turntag.modeling.packing import blocks, pack, pad, ranges, uncompiled
 from turntag.modeling.pooling import Pooled, TokenScorer, pool
 
 # Architectures in which an attention mask and restarted positions fully separate the sequences of a row.
 _PACKABLE = {"bert", "roberta", "xlm-roberta", "distilbert"}
 _MIN_WIDTH = 48  # Tokens in a packed row.
+_UNPADDED_BLOCK = 512  # Tokens whose states stay in a CPU's cache from one step of a layer to the next.
 
 
 class Tokens(NamedTuple):
@@ -99,18 +102,43 @@ class TransformerEncoder(nn.Module):
             tokens = tokens._replace(
                 turn_ids=tokens.turn_ids.where(tokens.input_ids.eq(self.config.cls_token_id or 0), -1)
             )
-        parts = within_budget(self._pooled, tokens.select(self._groups(tokens)), self._floats, tokens.input_ids.device)
+        if layers := self._unpadded_layers(tokens):
+            order = np.argsort(tokens.sequence_lengths, kind="stable")
+            groups = [order[block] for block in blocks(tokens.sequence_lengths[order], _UNPADDED_BLOCK)]
+            parts = [self._pooled(block, layers) for block in tokens.select(groups)]
+        else:
+            selected = tokens.select(self._groups(tokens))
+            parts = within_budget(self._pooled, selected, self._floats, tokens.input_ids.device)
         pooled = parts[0] if len(parts) == 1 else pool(*map(torch.cat, zip(*parts, strict=True)))
         return pooled.vectors[-num_turns:]  # Before them comes turn -1, if some tokens are only context.
 
     @uncompiled
-    def _pooled(self, block: Tokens) -> Pooled:
-        states = self._states(block)
+    def _pooled(self, block: Tokens, layers: list[unpadded.Layer] | None = None) -> Pooled:
+        states = self._unpadded_states(block, layers) if layers else self._states(block)
         with torch.autocast(states.device.type, enabled=False):
             scores = (
                 states.new_zeros(len(states)) if self.scorer is None else self.scorer(states.to(self.backbone.dtype))
             )
             return pool(block.turn_ids, states.float(), scores.float())
+
+    @torch.compiler.disable
+    def _unpadded_layers(self, tokens: Tokens) -> list[unpadded.Layer]:
+        """The layers' faster form, or none where it does not apply. It is made anew, as the weights may change."""
+        is_float32 = self.backbone.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+        is_tagging = tokens.input_ids.is_cpu and not torch.is_grad_enabled() and not torch.jit.is_tracing()
+        if not (self.packs and is_float32 and is_tagging and unpadded.is_plain(self.backbone)):
+            return []
+        products = partial(product, prepack=len(tokens.input_ids) > 8 * _UNPADDED_BLOCK)
+        return [unpadded.Layer(layer, products) for layer in unpadded.layers_of(self.backbone)]
+
+    @torch.compiler.disable
+    def _unpadded_states(self, block: Tokens, layers: list[unpadded.Layer]) -> Tensor:
+        lengths = block.sequence_lengths
+        positions = torch.from_numpy(ranges(np.full_like(lengths, self.first_position), lengths))
+        inputs = {"input_ids": block.input_ids, "token_type_ids": block.token_type_ids, "position_ids": positions}
+        embed: Any = self.backbone.embeddings
+        states = embed(**{name: ids[None] for name, ids in inputs.items() if name in self.keywords})
+        return unpadded.run(layers, states[0], lengths.tolist(), self.config.encoder_config.num_attention_heads)
 
     @torch.compiler.disable
     def _floats(self, block: Tokens) -> int:

@@ -1,9 +1,12 @@
 """Linear layers through oneDNN, on the processors where that is faster.
 
 PyTorch multiplies matrices with MKL, which uses AVX-512 only on Intel's processors. On AMD's that have it, oneDNN is
-nearly twice as fast. Everywhere else it is no faster, or slower, and these layers are PyTorch's own.
+nearly twice as fast. Everywhere else it is no faster, or slower, and these layers are PyTorch's own. Without gradients
+no tensor need change its layout, and oneDNN then gains on all of AMD's processors.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -13,14 +16,17 @@ from torch.nn import functional
 _MIN_PRODUCTS = 2**22  # Below so many multiplications, changing the tensor's layout costs more than it gains.
 
 
-def is_faster() -> bool:
+def _is_amd() -> bool:
     backends = torch.backends
     is_amd = hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get("sse4a", False)  # AMD's alone.
-    has_both = backends.mkl.is_available() and backends.mkldnn.is_available()
-    return is_amd and has_both and backends.cpu.get_cpu_capability() == "AVX512"
+    return is_amd and backends.mkl.is_available() and backends.mkldnn.is_available()
 
 
-_ENABLED = is_faster()
+def is_faster() -> bool:
+    return _is_amd() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
+_ENABLED, _ENABLED_WITHOUT_GRADIENTS = is_faster(), _is_amd()
 
 
 class _OneDnnLinear(torch.autograd.Function):
@@ -58,6 +64,20 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     ):
         return _OneDnnLinear.apply(inputs.reshape(-1, inputs.shape[-1]), weight, bias).view(*inputs.shape[:-1], -1)
     return functional.linear(inputs, weight, bias)
+
+
+def product(*layers: nn.Linear, prepack: bool) -> Callable[[Tensor], Tensor]:
+    """The layers' outputs side by side, with no gradient. `prepack` copies the weights, which pays over many calls."""
+    weights: list[tuple[Tensor, Tensor]] = [(layer.weight, layer.bias) for layer in layers]
+    multiply: Callable[..., Tensor] = functional.linear
+    if _ENABLED_WITHOUT_GRADIENTS and torch.backends.mkldnn.enabled:
+        multiply = partial(torch.ops.mkldnn._linear_pointwise, attr="none", scalars=[], algorithm="")
+        if prepack:
+            weight, bias = map(torch.cat, zip(*weights, strict=True))
+            weights = [(torch.ops.mkldnn._reorder_linear_weight(weight, 512), bias)]
+    if len(weights) == 1:
+        return lambda inputs: multiply(inputs, *weights[0])
+    return lambda inputs: torch.cat([multiply(inputs, *pair) for pair in weights], 1)
 
 
 class Linear(nn.Linear):
