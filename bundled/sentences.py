@@ -23,6 +23,7 @@ from turntag.inference.unpunctuated import SIZE, SPANS, WEIGHTS, WORD, features,
 SOURCES = ("ami", "multiwoz", "multiwoz-zh", "multidogo", "persuasion", "casino", "dbdc3")
 WRITTEN_REPEATS = 3
 SCALE = 16  # Weights are stored as multiples of 1 / SCALE.
+LEAST = 0.3  # Smaller weights become 0, which makes the file a quarter of the size.
 Run = list[list[str]]  # Sentences in a row, as words.
 
 
@@ -57,11 +58,10 @@ def fit() -> None:
     rows = np.arange(0, hashes.size + 1, len(SPANS), dtype=np.int32)
     table = csr_array((np.ones(hashes.size, np.float32), hashes.ravel(), rows), shape=(len(hashes), SIZE))
     model = SGDClassifier("log_loss", alpha=1e-6, max_iter=6, tol=None, average=True, random_state=0).fit(table, begins)
-    weights = (model.coef_[0] * SCALE).round().clip(-127, 127).astype(np.int8)
+    weights = (model.coef_[0] * (abs(model.coef_[0]) > LEAST) * SCALE).round().clip(-127, 127).astype(np.int8)
     hashes, begins = gaps(training_runs(held=True))
     precision, recall, thresholds = precision_recall_curve(begins, weights[hashes].sum(1))
-    # F0.5: cutting a sentence in two does more harm than leaving two joined.
-    threshold = thresholds[np.nanargmax(precision * recall / (precision / 4 + recall + 1e-9))]
+    threshold = thresholds[np.argmax(precision * recall / (precision + recall + 1e-9))]  # The best F1.
     np.savez_compressed(WEIGHTS, weights=weights, threshold=threshold)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import regex
 
 WEIGHTS = Path(__file__).with_name("sentence_weights.npz")
-SIZE = 2**18
+SIZE = 2**22
 SPANS = ((-1, 0), (0, 1), (-2, -1), (1, 2), (-2, 0), (-1, 1), (0, 2), (-3, 0), (0, 3))  # In words from the gap.
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 WORD = regex.compile(
