@@ -70,6 +70,13 @@ def test_a_failure_stays_with_its_request_and_its_text_out_of_the_log(tagger, ca
     assert "private" not in caplog.text + found[2].text
 
 
+def test_a_live_history_is_encoded_once(tagger):
+    rows = []
+    tagger.model.encoder.embedding.register_forward_pre_hook(lambda _, ids: rows.append(len(ids[0])))
+    answers(tagger, {"inputs": ["tea", "cat"], "live": True}, {"inputs": ["tea", "cat", "rain"], "live": True})
+    assert rows == [2, 1]
+
+
 def test_a_full_queue_gets_503(tagger):
     found = answers(tagger, *[{"inputs": "a"}] * 4, queue=3)
     assert [answer.status_code for answer in found] == [200, 200, 200, 503]

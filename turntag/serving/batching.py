@@ -2,6 +2,7 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from turntag.data.schema import Turn
 from turntag.data.tagged import TaggedTurn
 from turntag.inference import DialogueTaggingPipeline
 from turntag.inference.pipeline import batched
+from turntag.serving.cache import VectorCache
 
 _SHARE = 128  # Turns that one request puts in a batch, unless a single dialogue has more.
 
@@ -24,6 +26,7 @@ class Batcher:
 
     def __init__(self, tagger: DialogueTaggingPipeline) -> None:
         self.tagger = tagger
+        self._cache = VectorCache(tagger.model)
         self._waiting: list[_Job] = []
         self._thread = ThreadPoolExecutor(1)
         self._worker: asyncio.Task | None = None
@@ -46,11 +49,15 @@ class Batcher:
             self._waiting = [job for job in self._waiting if job.options != options]
             await self._finish(jobs)
 
+    def _run(self, dialogues: list[list[Turn]], live: bool = False, **options: Any) -> list[list[TaggedTurn]]:
+        with self._cache.in_use() if live else nullcontext():
+            return list(self.tagger.stream(dialogues, **options))
+
     async def _finish(self, jobs: list[_Job]) -> None:
         """If a batch fails, its jobs run again one by one, and only those at fault get the error."""
         dialogues = [dialogue for job in jobs for dialogue in job.dialogues]
         try:
-            work = self._thread.submit(lambda: list(self.tagger.stream(dialogues, **jobs[0].options)))
+            work = self._thread.submit(self._run, dialogues, **jobs[0].options)
             tagged = iter(await asyncio.wrap_future(work))
         except Exception as error:
             for job in jobs:

@@ -59,8 +59,8 @@ class TagRequest(BaseModel):
     only: str | list[str] | None = Field(None, description="Tag only these speakers. The others are context.")
 
     def options(self) -> dict[str, Any]:
-        """The pipeline's keywords. Requests for which they are equal can share a batch."""
-        return self.model_dump(exclude={"inputs", "live"}, exclude_defaults=True)
+        """What differs from the defaults. Requests for which they are equal can share a batch."""
+        return self.model_dump(exclude={"inputs"}, exclude_defaults=True)
 
 
 _FIELDS: dict[str, Any] = {
