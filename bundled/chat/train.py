@@ -12,6 +12,7 @@ import yaml
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import Trainer, TrainingArguments, set_seed
+from transformers.trainer_utils import get_last_checkpoint
 
 from bundled.chat.augment import Batches
 from bundled.chat.examples import ACTS, HERE, SENTIMENTS, SIGNALS, Example, training_examples
@@ -90,22 +91,28 @@ def train(stage: dict[str, Any], seed: int, output: Path) -> None:
         if weight.requires_grad:
             groups.setdefault(stage["learning_rate" if "backbone" in name else "head_learning_rate"], []).append(weight)
     optimizer = torch.optim.AdamW([{"params": weights, "lr": rate} for rate, weights in groups.items()], fused=True)
+    (output / "run").mkdir(parents=True, exist_ok=True)
     args = TrainingArguments(
-        str(output),
+        str(output / "run"),
         num_train_epochs=1,
         per_device_train_batch_size=1,  # An item is a batch.
         warmup_steps=0.06,
-        bf16=torch.cuda.is_available(),
+        bf16=True,
+        use_cpu=not torch.cuda.is_available(),
         dataloader_num_workers=2 if torch.cuda.is_available() else 0,
         remove_unused_columns=False,
-        save_strategy="no",
+        save_strategy="no" if torch.cuda.is_available() else "steps",  # On a GPU a stage takes minutes.
+        save_steps=0.125,
+        save_total_limit=1,
         logging_steps=0.1,
         logging_nan_inf_filter=False,
         disable_tqdm=True,
         seed=seed,
     )
     batches = Batches(sources, stage["shares"], model.processor, stage["batch_turns"], stage["steps"], seed)
-    Trainer(student, args, itemgetter(0), batches, optimizers=(optimizer, None)).train()
+    Trainer(student, args, itemgetter(0), batches, optimizers=(optimizer, None)).train(
+        get_last_checkpoint(args.output_dir)
+    )
     model.save_pretrained(output)
 
 
