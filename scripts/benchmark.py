@@ -1,20 +1,25 @@
 """Time turntag through the interfaces that users call, tokenisation included. Run it on an idle machine.
 
-    python scripts/benchmark.py [SECTION ...] [--device cuda] [--bf16]
+    python scripts/benchmark.py [SECTION ...] [--model chat] [--device cuda] [--bf16]
 
 Each section runs in a process of its own, so that its peak memory is its own. A time is the median of three.
+The `peers` section needs `pip install onnx onnxruntime`.
 """
 
 import argparse
 import json
 import multiprocessing
+import os
 import resource
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
+from http.client import HTTPConnection
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,7 +34,9 @@ from turntag.data import read_dialogues, write_rows
 from turntag.modeling import HEADS
 from turntag.modeling.structure import Structure
 
-BERT, MINILM = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
+BERT = "google-bert/bert-base-uncased"
+WRITTEN = Path(__file__).parents[1] / "bundled/chat/written"
+TURNTAG = sys.executable, "-m", "turntag"
 
 
 def seconds(work: Callable, repeats: int = 3) -> float:
@@ -50,6 +57,16 @@ def peak() -> str:
 
 def corpus(name: str, split: str, count: int | None = None) -> list[list[dict]]:
     return [dialogue["turns"] for dialogue in islice(read_dialogues(name, split=split), count)]
+
+
+def texts_of(dialogues: Iterable) -> list[list[str]]:
+    return [[turn["text"] for turn in turns] for turns in dialogues]
+
+
+def written(key: str, value: str) -> list[list[dict]]:
+    """The example dialogues of a kind or in a language."""
+    lines = (line for path in sorted(WRITTEN.glob("*.jsonl")) for line in path.read_bytes().splitlines())
+    return [dialogue["turns"] for dialogue in map(json.loads, lines) if dialogue[key] == value]
 
 
 def turns_of(dialogues: Iterable) -> int:
@@ -102,7 +119,7 @@ def training_rate(model: torch.nn.Module, dialogues: list, epochs: int, options:
 
 
 def tagging_rate(tagger: Callable, dialogues: list) -> float:
-    texts = [[turn["text"] for turn in turns] for turns in dialogues]
+    texts = texts_of(dialogues)
     tagger(texts[:8])
     return turns_of(texts) / seconds(lambda: tagger(texts))
 
@@ -128,18 +145,169 @@ def train_and_tag(options, head, data, encoder=None, *, dialogues=None, epochs=1
         print(f"  tag, {precision}: {rate:.0f} turns/s, {rate * work / limit:.0%} of that rate")
 
 
-def against_pipelines(options) -> None:
-    """MiniLM under DARER, against one `text-classification` pipeline for each task."""
-    test = corpus("dailydialog", "test", 200)
+def precisions(options) -> dict[str, turntag.DialogueTaggingPipeline]:
+    found = {"float32": turntag.load(options.model, device=options.device)}
+    return found | ({"int8": turntag.load(options.model, int8=True)} if options.device == "cpu" else {})
+
+
+def onnx_classifiers(encoder: str, folder: Path) -> Callable:
+    """A classifier for each task in ONNX Runtime, with dynamic int8, over batches sorted by length."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+    from onnxruntime.quantization import quantize_dynamic
+    from onnxruntime.transformers.optimizer import optimize_model
+
+    tokenizer, names = transformers.AutoTokenizer.from_pretrained(encoder), ["input_ids", "attention_mask"]
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(encoder, attn_implementation="eager")
+    example, axes = (
+        tokenizer(["a b", "a"], padding=True, return_tensors="pt"),
+        {name: {0: "n", 1: "t"} for name in names},
+    )
+    exact, small = str(folder / "float32.onnx"), str(folder / "int8.onnx")
+    torch.onnx.export(model, tuple(map(example.get, names)), exact, input_names=names, dynamic_axes=axes, dynamo=False)
+    optimize_model(exact, opt_level=0).save_model_to_file(exact)
+    quantize_dynamic(exact, small, op_types_to_quantize=["MatMul", "Attention"], extra_options={"DefaultTensorType": 1})
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = torch.get_num_threads()
+    settings.add_session_config_entry("session.force_spinning_stop", "1")  # An idle session is to leave the cores free.
+    sessions = [onnxruntime.InferenceSession(small, settings, providers=["CPUExecutionProvider"]) for _ in range(2)]
+
+    def classify(dialogues: list[list[str]]) -> None:
+        ids = sorted(tokenizer([text for texts in dialogues for text in texts])["input_ids"], key=len)
+        batches = [
+            tokenizer.pad({"input_ids": ids[at : at + 16]}, return_tensors="np") for at in range(0, len(ids), 16)
+        ]
+        for session in sessions:
+            for batch in batches:
+                session.run(None, dict(batch))
+
+    return classify
+
+
+def peers(options) -> None:
+    """The model against one classifier for each task, on the same encoder. They take turns, so noise hits all alike."""
+    texts, runs = texts_of(corpus("dailydialog", "test", 200)), precisions(options)
+    model = runs["float32"].model
+    encoder = model.config.provenance["base_model"]
     transformers.logging.set_verbosity_error()
-    pair = [
-        transformers.pipeline("text-classification", MINILM, device=options.device, batch_size=32) for _ in range(2)
-    ]
-    baseline = tagging_rate(lambda texts: [run([text for turns in texts for text in turns]) for run in pair], test)
-    print(f"  two pipelines: {baseline:.0f} turns/s")
-    for precision, tagger in taggers(build("darer", "mastodon", MINILM, pooling="mean", num_steps=1), options.device):
-        rate = tagging_rate(tagger, test)
-        print(f"  {precision}: {rate:.0f} turns/s, {rate / baseline:.1f}x")
+    with TemporaryDirectory() as folder:
+        runs["two int8 classifiers in ONNX Runtime"] = onnx_classifiers(encoder, Path(folder))
+    rounds = [[seconds(partial(run, texts), 1) for run in runs.values()] for _ in range(5)]
+    rates = {name: turns_of(texts) / statistics.median(times) for name, *times in zip(runs, *rounds, strict=True)}
+    pair = [transformers.pipeline("text-classification", encoder, device=options.device, batch_size=32) for _ in "ab"]
+    flat = [text for turns in texts for text in turns]
+    rates["two text-classification pipelines"] = len(flat) / seconds(lambda: [run(flat) for run in pair], 1)
+    for name, rate in rates.items():
+        print(f"  {name}: {rate:.0f} turns/s")
+    limit, work = product_rate(options.device), products(model, texts) / len(flat)
+    print(f"  float32 reaches {rates['float32'] * work / limit:.0%} of {limit / 1e9:.0f} GFLOP/s")
+
+
+def interfaces(options) -> None:
+    """Each way to tag. Rates in tokens show which of them cost more than their text explains."""
+    daily, taggers = corpus("dailydialog", "test"), precisions(options)
+    some, replies = (
+        texts_of(daily[200:300]),
+        [text for texts in texts_of(written("kind", "assistant")) for text in texts],
+    )
+    answers = ["\n\n".join(replies[at : at + 30]) for at in range(0, 720, 30)]
+    cases = {
+        "DailyDialog": (some, {}),
+        "past context": (some, {"context": "past"}),
+        "sentences": (some, {"unit": "sentence"}),
+        "probabilities and signals": (some, {"probabilities": True, "signals": True}),
+        "long answers": ([["Why?", answer] for answer in answers], {}),
+        "Chinese": (texts_of(written("language", "zh")[:100]), {}),
+        "a meeting": (texts_of(corpus("mrda", "test", 1)), {}),
+    }
+    for precision, tagger in taggers.items():
+        for name, (dialogues, keywords) in cases.items():
+            took, tokens = seconds(partial(tagger, dialogues, **keywords)), tagger.processor(dialogues)
+            rates = turns_of(dialogues) / took, len(tokens["input_ids"]) / took
+            print("  {}, {}: {:.0f} turns/s, {:.0f} tokens/s".format(precision, name, *rates))
+    taggers["tiny"] = turntag.load("tiny", device=options.device)
+    for name, tagger in taggers.items():
+        short = statistics.median(seconds(partial(tagger, texts), 1) for texts in texts_of(daily[300:400]))
+        add, texts = tagger.start().add, [text for texts in texts_of(daily[400:440]) for text in texts]
+        live = statistics.median(seconds(partial(add, text), 1) for text in texts)
+        print(f"  {name}: one dialogue in {1000 * short:.1f} ms, a live turn in {1000 * live:.1f} ms")
+
+
+def server(options) -> None:
+    """`turntag serve` on loopback. Its clients share the machine's cores with it."""
+    daily = texts_of(corpus("dailydialog", "test"))
+    dialogues, stream = daily[:320], [text for texts in daily[400:440] for text in texts]
+    for precision, tagger in precisions(options).items():
+        settings = [f"--model={options.model}", "--int8" if precision == "int8" else f"--device={options.device}"]
+        with psutil.Popen([*TURNTAG, "serve", "--port=0", *settings], stderr=subprocess.PIPE, text=True) as process:
+            try:
+                port = next(int(line.rpartition(":")[2]) for line in process.stderr if line.startswith("Serving"))
+                shares = [[{"inputs": texts} for texts in dialogues[first::16]] for first in range(16)]
+                with ThreadPoolExecutor(16) as pool:
+                    clients = partial(pool.map, partial(send, port), shares)
+                    runs = partial(tagger, dialogues), lambda clients=clients: list(clients())
+                    rounds = [[seconds(run, 1) for run in runs] for _ in range(3)]
+                direct, served = map(statistics.median, zip(*rounds, strict=True))
+                print(f"  {precision}, 16 clients: {turns_of(dialogues) / served:.0f} turns/s, {direct / served:.0%}")
+                growing = send(port, [{"inputs": stream[:end], "live": True} for end in range(1, len(stream))])
+                fresh = send(
+                    port,
+                    [
+                        {"inputs": [t for texts in daily[at : at + 8] for t in texts], "live": True}
+                        for at in range(500, 900, 8)
+                    ],
+                )
+                middle, slow = (1000 * statistics.quantiles(growing, n=20)[at] for at in (9, 18))
+                print(f"  {precision}, a live turn: {middle:.0f} ms, 95% within {slow:.0f} ms")
+                print(f"  {precision}, the same with an unseen history: {1000 * statistics.median(fresh):.0f} ms")
+                print(f"  {precision}, memory: {process.memory_info().rss / 2**30:.2f} GB")
+            finally:
+                process.terminate()
+
+
+def send(port: int, bodies: list[dict]) -> list[float]:
+    """One client's requests, and how long each took."""
+
+    def post(body: dict) -> None:
+        connection.request("POST", "/tag", json.dumps(body).encode(), {"Content-Type": "application/json"})
+        answer = connection.getresponse()
+        result = json.load(answer)
+        if answer.status != 200:
+            raise RuntimeError(result)
+
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        return [seconds(partial(post, body), 1) for body in bodies]
+
+
+def start_up(options) -> None:
+    """Commands from start to end."""
+
+    def time_of(*command: str | Path, status: int = 0) -> float:
+        def run() -> None:
+            if (done := subprocess.run(command, capture_output=True, text=True)).returncode != status:
+                raise RuntimeError(done.stderr)
+
+        return seconds(run)
+
+    dialogues, model = corpus("dailydialog", "test", 200), f"--model={options.model}"
+    with TemporaryDirectory() as folder:
+        bad, small, large, output = (Path(folder, name) for name in ("bad.jsonl", "1.jsonl", "200.jsonl", "out"))
+        bad.write_text('{"turns": 4}')
+        for path, part in ((small, dialogues[:1]), (large, dialogues)):
+            path.write_text("".join(json.dumps({"turns": texts}) + "\n" for texts in texts_of(part)))
+        imports = "import torch; from transformers import AutoModel, PreTrainedModel, pipeline"
+        times = {
+            "--help": time_of(*TURNTAG, "--help"),
+            "a refused file": time_of(*TURNTAG, "predict", bad, status=2),
+            "importing torch and transformers": time_of(sys.executable, "-c", imports),
+            "predict, one dialogue, tiny": time_of(*TURNTAG, "predict", small, "--model=tiny"),
+            "predict, one dialogue": time_of(*TURNTAG, "predict", small, model),
+            "predict, one dialogue, int8": time_of(*TURNTAG, "predict", small, model, "--int8"),
+            f"predict, {turns_of(dialogues):,} turns": time_of(*TURNTAG, "predict", large, model),
+            "report, the same": time_of(*TURNTAG, "report", large, model, f"--output={output}.html"),
+        }
+    for name, took in times.items():
+        print(f"  {name}: {took:.2f} s")
 
 
 def long_dialogues(options, head) -> None:
@@ -157,43 +325,16 @@ def long_dialogues(options, head) -> None:
     print(f"  training on a meeting of 3,400 turns: {rate:.0f} turns/s, {peak()}")
 
 
-def latency(options) -> None:
-    texts = [turn["text"] for dialogue in corpus("dailydialog", "test") for turn in dialogue]
-    tagger, tens = turntag.load("tiny", device=options.device), iter(range(0, len(texts), 10))
-    print(
-        f"  tiny, a 10-turn dialogue: {1000 * seconds(lambda: tagger(texts[(at := next(tens)) : at + 10]), 500):.1f} ms"
-    )
-    conversation, stream = turntag.load(device=options.device).start(), cycle(texts)
-    for turn in (100, 10_000):
-        while conversation.turns < turn:
-            conversation.add(next(stream))
-        took = seconds(lambda: conversation.add(next(stream)), 200)
-        print(f"  the default model, live, turn {turn:,}: {1000 * took:.1f} ms")
-
-
 def command(options) -> None:
-    def python(*arguments: str) -> float:
-        return seconds(lambda: subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL), 1)
-
-    dialogues, predict = (
-        corpus("dailydialog", "train"),
-        ["-m", "turntag", "predict", "--model=tiny", f"--device={options.device}"],
-    )
+    dialogues = corpus("dailydialog", "train")
+    predict = [*TURNTAG, "predict", "--model=tiny", f"--device={options.device}"]
     with TemporaryDirectory() as folder:
         lines = Path(folder, "dialogues.jsonl")
-        lines.write_text(json.dumps({"turns": dialogues[0]}))
-        imports = "import torch; from transformers import AutoModel, PreTrainedModel, pipeline"
-        pairs = [(python("-c", imports), python(*predict, str(lines))) for _ in range(5)]
-        print(
-            "  imports {:.2f} s; predict on a small file {:.2f} s".format(
-                *map(statistics.median, zip(*pairs, strict=True))
-            )
-        )
         for count in (12_800, 128_000):
             with lines.open("w") as file:
                 file.writelines(json.dumps({"turns": turns}) + "\n" for turns in islice(cycle(dialogues), count))
             turns, start, most = turns_of(islice(cycle(dialogues), count)), time.perf_counter(), 0
-            child = psutil.Popen([sys.executable, *predict, lines, "--format=jsonl"], stdout=subprocess.DEVNULL)
+            child = psutil.Popen([*predict, lines, "--format=jsonl"], stdout=subprocess.DEVNULL)
             while child.poll() is None:  # The system's own figure for a child would count this process's memory too.
                 most = max(most, child.memory_info().rss)
                 time.sleep(0.05)
@@ -215,6 +356,10 @@ def command(options) -> None:
 MASTODON = {"data": "mastodon", "hidden_size": 128, "epochs": 20}
 DAILYDIALOG = {"data": "dailydialog", "hidden_size": 256, "dialogues": 3200}
 SECTIONS = {
+    "peers": peers,
+    "interfaces": interfaces,
+    "server": server,
+    "start": start_up,
     "darer-mastodon": partial(train_and_tag, head="darer", num_steps=3, **MASTODON),
     "bcdcn-mastodon": partial(train_and_tag, head="bcdcn", **MASTODON),
     "darer-dailydialog": partial(train_and_tag, head="darer", num_steps=1, **DAILYDIALOG),
@@ -222,16 +367,15 @@ SECTIONS = {
     "darer-bert": partial(
         train_and_tag, head="darer", data="mastodon", encoder=BERT, dialogues=96, hidden_size=768, num_steps=4
     ),
-    "pipelines": against_pipelines,
     "darer-long": partial(long_dialogues, head="darer"),
     "bcdcn-long": partial(long_dialogues, head="bcdcn"),
-    "latency": latency,
     "command": command,
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"among: {', '.join(SECTIONS)}")
+    parser.add_argument("--model", default="chat", help="for peers, interfaces, server and start")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--bf16", action="store_true", help="train in mixed precision")
     chosen = parser.parse_args()
