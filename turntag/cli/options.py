@@ -1,7 +1,10 @@
 """Options and steps that several commands share."""
 
+import gc
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from turntag.data import Dialogue
@@ -78,6 +81,21 @@ def given(args: Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """torch and a model bring many lasting objects. Scanning them would be a third of the start."""
+    if "torch" in sys.modules or not gc.isenabled():  # Then this is some other program's process.
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@_without_collection()
 def load_tagger(args: Namespace) -> "DialogueTaggingPipeline":
     from turntag.inference import load
 

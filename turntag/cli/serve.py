@@ -1,6 +1,5 @@
 """Tag conversations over HTTP."""
 
-import gc
 import logging
 import os
 import signal
@@ -34,16 +33,15 @@ def run(args: Namespace) -> None:
         'The server needs FastAPI and uvicorn. Install turntag with its extra: pip install ".[serve]"',
     )
     with listen(args.host, args.port, token) as listener:
+        tagger, host = load_tagger(args), host_of(listener)
         import uvicorn
 
         from turntag.serving.app import create_app
 
-        tagger, host = load_tagger(args), host_of(listener)
         tagger(["Guten Morgen, wie geht es Ihnen?"])  # The first request is not to wait for what loads on first use.
         app = create_app(tagger, limits, token, ["localhost", host, args.host])
         # No access log, as an address may hold text.
         server = uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none"))
-        gc.freeze()  # Or a request now and then waits while all of torch's and transformers' objects are scanned.
         # uvicorn sends itself SIGTERM again once it has finished. With this handler that ends with status 0.
         signal.signal(signal.SIGTERM, server.handle_exit)
         logger.info("Serving on http://%s:%d", host, listener.getsockname()[1])
