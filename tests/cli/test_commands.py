@@ -187,7 +187,7 @@ def test_labels_that_cannot_be_scored_are_left_out(command, model, tmp_path):
 def test_the_report_keeps_the_gold_labels_beside_a_coarse_one(command, model, tmp_path, monkeypatch):
     turns = [{"text": "tea", "act": "question|request"}, {"text": "cat", "act": "question"}]
     tiny.write_dialogues(tmp_path / "coarse.jsonl", [turns])
-    monkeypatch.setattr("turntag.reporting.render_report", lambda dialogues, polarity: json.dumps(dialogues))
+    monkeypatch.setattr("turntag.reporting.render_report", lambda dialogues, *_, **__: json.dumps(dialogues))
     command("report coarse.jsonl --model model --output report.html")
     (dialogue,) = json.loads((tmp_path / "report.html").read_text())
     assert [turn["gold_act"] for turn in dialogue["turns"]] == [None, "question"]
@@ -195,7 +195,7 @@ def test_the_report_keeps_the_gold_labels_beside_a_coarse_one(command, model, tm
 
 def test_the_report_spells_gold_labels_as_the_model_does(command, build, tmp_path, monkeypatch):
     build(act_labels=[act.title() for act in tiny.ACTS]).save_pretrained(tmp_path / "cased")
-    monkeypatch.setattr("turntag.reporting.render_report", lambda dialogues, polarity: json.dumps(dialogues))
+    monkeypatch.setattr("turntag.reporting.render_report", lambda dialogues, *_, **__: json.dumps(dialogues))
     command("report data.jsonl --model cased --output report.html")
     dialogues = json.loads((tmp_path / "report.html").read_text())
     expected = [turn["act"].title() for turns in tiny.dialogues(30) for turn in turns]

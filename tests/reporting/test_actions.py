@@ -3,7 +3,14 @@ import pytest
 from turntag.reporting import list_actions
 from turntag.reporting.joining import with_input
 
-ACTS = {"?": "open_question", "!": "answer", ".": "statement", "~": "acknowledgement", "+": "commitment"}
+ACTS = {
+    "?": "open_question",
+    "!": "answer",
+    ".": "statement",
+    "~": "acknowledgement",
+    "+": "commitment",
+    ">": "request",
+}
 
 
 def sketch(text):
@@ -18,6 +25,7 @@ def sketch(text):
         ("A? A. B~ A. C+", "answered", 4),
         ("A? " + "A. " * 20 + "B!", "answered", 21),
         ("A? A!", "no reply", None),
+        ("A? B>", "replied", 1),
         ("A? B.", "no clear answer", 1),
         ("A? B? C!", "no clear answer", 1),
         ("A? B~ A? B!", "no clear answer", 1),

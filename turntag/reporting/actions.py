@@ -13,6 +13,7 @@ KINDS = {
     **dict.fromkeys(("commitment", "commissive", "commit"), "commitment"),
 }
 ANSWERS = {"answer", "agreement", "disagreement", "commitment", "offer", "inform", "commissive", "accept", "reject"}
+MAY_ANSWER = {"request", "thanking", "farewell", None}  # "Not really. Send me a list." None is an untagged turn.
 REACH = 8  # Turns, or sentences, in which an answer is looked for, from the first that someone else says.
 REPLIES = 3  # Turns of others among them.
 
@@ -46,8 +47,6 @@ def _reply(turns: Sequence[Row], others: Sequence[int]) -> tuple[str, int | None
     """A question's status and reply, given what the other speakers say after it."""
     if not others:
         return "no reply", None
-    if turns[others[0]].get("act") is None:
-        return "replied", others[0]
     spoken: list[int] = []  # The numbers of the turns so far.
     for at in others:
         number = turns[at].get("turn", at)
@@ -59,4 +58,4 @@ def _reply(turns: Sequence[Row], others: Sequence[int]) -> tuple[str, int | None
             spoken.append(number)
         if turns[at].get("act") in ANSWERS:
             return "answered", at
-    return "no clear answer", others[0]
+    return "replied" if turns[others[0]].get("act") in MAY_ANSWER else "no clear answer", others[0]

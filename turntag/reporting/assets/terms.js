@@ -36,7 +36,7 @@ const ACTION_TERMS = {
   Answered: "Within three turns, someone else answers, agrees, disagrees, offers or commits.",
   "No clear answer": "Someone else speaks next, but the model does not take it for an answer.",
   "No reply": "Nobody else speaks again.",
-  Replied: "Someone else speaks next, in a turn that has no labels.",
+  Replied: "Someone else speaks next, in a turn that may hold the answer: a request, thanks, a goodbye, or one without labels.",
 };
 
 const ACT_TERMS = {
