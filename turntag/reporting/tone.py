@@ -72,7 +72,7 @@ def sentiment_trend(values: Sequence[float], speakers: Sequence[int]) -> Trend:
 def balance(turns: Sequence[Row], polarity: Polarity) -> dict[str, float | None]:
     """The mean tone of the turns that have a sentiment, and the shares of them that are negative and positive."""
     values = tones([turn for turn in turns if turn.get("sentiment") is not None], polarity)
-    columns = {
+    columns: dict[str, Sequence[float]] = {
         "tone": values,
         "negative_share": [tone < 0 for tone in values],
         "positive_share": [tone > 0 for tone in values],

@@ -15,7 +15,7 @@ Results = Iterable[tuple[Dialogue, Sequence[TaggedTurn]]]
 def dialogue_rows(dialogue: Dialogue, tagged: Sequence[TaggedTurn], number: int) -> list[dict[str, Any]]:
     """A dialogue's tagged turns with its id, its gold labels and its other columns. Sentences repeat their turn's."""
     name, turns = dialogue.get("id", str(number)), dialogue["turns"]
-    rows = [{"dialogue_id": name, **turn} for turn in tagged]
+    rows: list[dict[str, Any]] = [{"dialogue_id": name, **turn} for turn in tagged]
     columns = {f"gold_{task}": gold for task in TASKS if any(gold := [turn.get(task) for turn in turns])}
     if rows and (extras := dialogue.get("extras")):
         columns |= dict(zip(_renamed(tuple(extras), tuple(rows[0])), extras.values(), strict=True))
