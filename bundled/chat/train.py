@@ -29,6 +29,7 @@ class Student(nn.Module):
     def __init__(self, tagger: Any, topic_weight: float) -> None:
         super().__init__()
         self.tagger, self.topic_weight = tagger, topic_weight
+        self.topic_share = 1 if torch.cuda.is_available() else 1 / 3  # Of the steps: it takes a second pass.
         if topic_weight:
             self.start = copy.deepcopy(tagger.encoder).requires_grad_(False)
 
@@ -46,10 +47,10 @@ class Student(nn.Module):
             loss += 8 * functional.binary_cross_entropy_with_logits(
                 outputs.signal_logits[present], signals, known.float()
             )
-        if self.topic_weight:
+        if self.topic_weight and torch.rand(()) < self.topic_share:
             with torch.no_grad():
                 topics = self.start.eval()(*seen["given"])
-            loss += self.topic_weight * (1 - functional.cosine_similarity(seen["vectors"], topics).mean())
+            loss += self.topic_weight / self.topic_share * (1 - functional.cosine_similarity(seen["vectors"], topics).mean())
         return {"loss": loss}
 
 
@@ -65,6 +66,8 @@ def build(stage: dict[str, Any], sources: dict[str, list[Example]]) -> Any:
         stage["encoder"], signals=SIGNALS, normalize=True, pooling="attention", max_length=stage["window"], **settings
     )
     model.get_input_embeddings().requires_grad_(False)  # Words of languages that we have no data in keep their place.
+    for layer in model.encoder.backbone.encoder.layer:
+        layer.attention.self.dropout.p = 0  # With it, attention on a CPU takes a third of the time of a step.
     return model
 
 
