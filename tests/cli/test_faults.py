@@ -72,7 +72,8 @@ def test_a_full_disk_keeps_the_old_output(command, model, tmp_path, format, size
     (output := tmp_path / f"out.{format}").write_text("old")
     with room_for(size):
         command(f"predict data.jsonl --model model --probabilities --output {output}", status=2)
-    assert (len(command.messages.splitlines()), output.read_text()) == (1, "old")
+    messages = [line for line in command.messages.splitlines() if not line.startswith("data.jsonl: JSON Lines")]
+    assert (len(messages), output.read_text()) == (1, "old")
     assert len(list(tmp_path.iterdir())) == 3
 
 

@@ -60,6 +60,17 @@ def test_whatsapp_in_any_locale(stamp, save):
     assert all(str(minute) in time for minute, time in enumerate(turn_values(dialogue, "time"), 10))
 
 
+@pytest.mark.parametrize(
+    "heading",
+    ["{name}  0:{m}", "{name} 0:{m}", "[{name}] 10:{m}:04", "[3/14 9:{m} AM] {name}", "0:0:{m}.0 --> 0:1:0.0\n{name}"],
+)
+def test_any_name_may_head_a_turn(heading, save, said):
+    texts = ["See you at 10:30", "Note: no", "ok", "Do this\n1. Glaze: twice\n2. Fire: once", "Yes", "Fine."]
+    turns = list(zip(NAMES, texts, strict=True))
+    content = "".join(f"{heading.format(name=name, m=m)}\n{text}\n\n" for m, (name, text) in enumerate(turns, 10))
+    assert said(save("chat.txt", content)) == [[f"{name}: {' '.join(text.split())}" for name, text in turns]]
+
+
 TWO = ["Ana Silva: Is it ready?", "Ben: Yes. It left."]
 LAYOUTS = {
     "irssi": "--- Log opened Thu Mar 14 19:09:00 2024\n19:09 -!- Ben [b@host] has joined #x\n"
@@ -70,6 +81,10 @@ LAYOUTS = {
     "2024-03-14 19:11:00\t--\tMode #x: +o\n2024-03-14 19:12:00\tben\tYes.",
     "hexchat": "**** BEGIN LOGGING AT Thu Mar 14 19:09:00 2024\n\nMar 14 19:09:00 *\tNow talking on #x\n"
     "Mar 14 19:10:00 <ana>\tben: ready?\nMar 14 19:12:00 <ben>\tYes.",
+    "mostly notices": "2024-03-14 19:09:00\t-->\tben has joined #x\n2024-03-14 19:09:01\t--\tTopic: x\n"
+    "2024-03-14 19:10:00\tana\tben: ready?\n2024-03-14 19:11:00\t *\tben nods\n2024-03-14 19:12:00\tben\tYes.",
+    "mirc": "Session Start: Thu Mar 14 19:09:00 2024\nSession Ident: #x\n[19:10] <ana> ben: ready?\n"
+    "[19:12] <+ben> Yes.\nSession Close: Thu Mar 14 19:13:00 2024",
     "no times": "<ana> ben: ready?\n* cy has joined #x\n<ben> Yes.",
 }
 
@@ -122,6 +137,10 @@ def test_irc(client, save, said):
         # Support chats and typed ones
         "Chat started: 2024-03-14 09:10\n(09:10:01) *** Ana Silva joined the chat ***\n"
         "(09:10:05) Ana Silva: Is it ready?\n(09:10:25) Ben: Yes.\nIt left.\n(09:11:00) *** Ben left the chat ***",
+        "Conversation with Kiln\n---\n09:10 AM | Ana Silva: Is it ready?\n\n--- March 15, 2024 ---\n\n"
+        "09:11 AM | Ben: Yes. It left.\n\n---\nExported from Kiln on March 15, 2024 at 10:00 AM",
+        "Ana Silva: (00:01)\nIs it ready?\n\nBen: (00:03)\nYes. It left.",
+        "Ana Silva ( 5s ): Is it ready?\nBen ( 1m 3s ): Yes. It left.",
         "09:10 AM | Ana Silva: Is it ready?\n09:11 AM | Ben: Yes. It left.",
         "[Thursday, March 14, 2024 9:10 AM] Ana Silva: Is it ready?\n[Fri, Mar 15, 2024 9:11 AM] Ben: Yes. It left.",
         "14 March 2024 09:10 Ana Silva: Is it ready?\n14 March 2024 09:11 Ben: Yes. It left.",

@@ -136,6 +136,34 @@ DOCUMENTS = {
         ],
         [["human: a", "assistant: b"]],
     ),
+    "claude's branches": (
+        {"chat_messages": [
+            {"uuid": text, "parent_message_uuid": parent, "sender": sender, "text": text}
+            for text, parent, sender in [("a", "0", "human"), ("discarded", "a", "assistant"), ("b", "a", "assistant")]
+        ]},
+        [["human: a", "assistant: b"]],
+    ),
+    "zendesk's offline message": (
+        {"chats": [
+            {"history": [{"type": "chat.msg", "name": "A", "msg": "a"}]},
+            {"type": "offline_msg", "visitor": {"name": "B"}, "message": "b"},
+        ]},
+        [["A: a"], ["B: b"]],
+    ),
+    "contact lens in real time": (
+        {"Segments": [{"Transcript": {"ParticipantRole": "AGENT", "Content": "a"}}, {"Categories": {}}]},
+        [["AGENT: a"]],
+    ),
+    "deepgram's paragraphs": (
+        {"results": {"channels": [{"alternatives": [{"transcript": "x", "paragraphs": {"paragraphs": [
+            {"speaker": 0, "sentences": [{"text": "Hi."}, {"text": "Ready?"}]}
+        ]}}]}]}},
+        [["0: Hi. Ready?"]],
+    ),
+    "whisper.cpp's changes of speaker": (
+        {"transcription": [{"offsets": {"from": 0}, "text": text, "speaker_turn_next": text == "b"} for text in "abc"]},
+        [["a b", "c"]],
+    ),
     "intercom": (
         {
             "type": "conversation.list",

@@ -93,8 +93,12 @@ def test_unicode_is_never_misread(text, encoding):
 @given(
     st.lists(st.sampled_from(["café", "it’s", "€15", "“ok”", "…", "Größe", "¿Qué?", "!!!", "£3", "Ana:"]), min_size=1)
 )
-def test_windows_text_is_read(words):
-    assert decode(" ".join(words).encode("cp1252"), Reading((), None, Notes())) == " ".join(words)
+def test_other_text_is_never_guessed_at_in_silence(words):
+    reading, data = Reading((), None, Notes()), " ".join(words).encode("cp1252")
+    text = decode(data, reading)
+    encoding, _, word = reading.notes.guess.partition(", as in ")
+    assert text == data.decode(encoding or "ascii")
+    assert word[1:-1] in text and bool(word) != data.isascii()
 
 
 @seeded

@@ -95,7 +95,10 @@ def test_standard_input(monkeypatch, said):
     assert said(["-"]) == [["Zoë: Hi"]]
 
 
-@pytest.mark.parametrize("text", ["Café", "Café… yes", "“Café”", "„Viele Grüße, ein Gruß“", "Já, það"])
+@pytest.mark.parametrize(
+    "text",
+    ["Café", "Café… yes", "I paid £30.", "„Viele Grüße, ein Gruß“", "Já, það"],
+)
 def test_windows_text_is_not_taken_for_damaged_utf8(text, save, said):
     assert said(save("chat.txt", text.encode("cp1252"))) == [[text]]
 
@@ -113,6 +116,21 @@ def test_a_guessed_encoding_is_shown_with_a_word(text, encoding, word, save, sai
     assert "guess" not in caplog.text
     assert said(save("chat.txt", text.encode(encoding))) == [[text]]
     assert f"as in '{word}" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("data", "word"),
+    [
+        ("A: très bien\n".encode() + b"B: caf\xc3\n", "trÃ¨s"),
+        ("Chloé: It’s the café".encode("mac_roman"), "Chlo"),
+        ("“Café”".encode("cp1252"), "af"),
+    ],
+)
+def test_damaged_or_unusual_text_gets_a_warning_that_shows_it(data, word, save, said, caplog):
+    said(save("chat.txt", data))
+    assert [record.levelname for record in caplog.records if word in record.message.partition("as in")[2]] == [
+        "WARNING"
+    ]
 
 
 def test_other_encodings_are_named(save, said):

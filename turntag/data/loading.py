@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from turntag.data.readers.columns import Columns, as_columns, find_fields, only, plain
-from turntag.data.readers.places import at
-from turntag.data.readers.reading import Notes, Reading
+from turntag.data.readers.reading import Notes, Reading, at
 from turntag.data.schema import SPLITS, Dialogue, Turn, as_label, as_text, well_formed
 from turntag.data.sources import Part, every_part, find_parts
 from turntag.data.summary import LISTED, Summary

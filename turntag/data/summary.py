@@ -29,7 +29,7 @@ class Summary:
 
     def log(self) -> None:
         """Log any warnings, and then one line. It is a warning too if an encoding was guessed."""
-        warnings = [f"{place}: {warning}" for place, notes in self.notes for warning in notes.warnings]
+        warnings = [f"{place}: {warning}" for place, notes in self.notes for warning in dict.fromkeys(notes.warnings)]
         for warning in warnings[:LISTED]:
             logger.warning("%s", warning)
         if warnings[LISTED:]:

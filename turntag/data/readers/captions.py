@@ -7,13 +7,14 @@ speech. srt is strict, but reads no WebVTT. So `_lines` reads them all.
 
 import html
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from turntag.data.readers.labels import find_label, find_speakers
-from turntag.data.readers.places import at, placed
-from turntag.data.readers.reading import Reading
+from turntag.data.readers.reading import Reading, placed
+from turntag.data.readers.table import Table
 from turntag.data.schema import Dialogue, as_name, as_text, as_turns, check_length
+from turntag.errors import require
 
 MAX_PAUSE = 3.0
 
@@ -71,16 +72,12 @@ def read_captions(text: str, reading: Reading) -> Iterator[Dialogue]:
     return _join(cues)
 
 
-def read_segments(segments: Iterable[Any]) -> Iterator[Dialogue]:
-    """Read the `segments` of Whisper or WhisperX."""
-    cues = []
-    for number, segment in enumerate(segments):
-        if not isinstance(segment, Mapping) or "text" not in segment:
-            raise placed(f"segment {number}", 'A segment looks like {"start": 0.0, "end": 1.5, "text": "Hi"}.')
-        start, end = (_offset(segment.get(key)) for key in ("start", "end"))
-        with at(f"segment {number}"):
-            cues.append(Cue(start, end, as_name(segment.get("speaker")), as_text(segment["text"]).strip()))
-    return _join(cues)
+def read_segments(table: Table) -> Iterator[Dialogue]:
+    """Read a speech recogniser's segments, which have a `text` as Whisper's do."""
+    require(table.find("text") is not None, 'A segment looks like {"start": 0.0, "end": 1.5, "text": "Hi"}.')
+    parsers = {"start": _offset, "end": _offset, "speaker": as_name, "text": as_text, "speakerturnnext": bool}
+    starts, ends, speakers, texts, changes = (table.named(name, parse) for name, parse in parsers.items())
+    return _join(map(Cue, starts, ends, speakers, map(str.strip, texts), [False, *changes]))
 
 
 def _offset(value: Any) -> float | None:
@@ -154,8 +151,6 @@ def _join(cues: Iterable[Cue]) -> Iterator[Dialogue]:
             runs.append([cue])
             check_length(len(runs))
     turns = as_turns({"speaker": run[0].speaker, "text": " ".join(cue.text for cue in run if cue.text)} for run in runs)
+    extras = {"start": [run[0].start for run in runs], "end": [run[-1].end for run in runs]}
     if turns:
-        yield {
-            "turns": turns,
-            "extras": {"start": [run[0].start for run in runs], "end": [run[-1].end for run in runs]},
-        }
+        yield {"turns": turns, "extras": extras}

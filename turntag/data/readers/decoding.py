@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import IO
 
-from turntag.data.readers.places import placed
-from turntag.data.readers.reading import Reading
+from turntag.data.readers.reading import Reading, placed
 from turntag.errors import InputError
 
 MAX_BYTES = 1 << 30
@@ -28,15 +27,9 @@ def check_encoding(encoding: str | None) -> None:
 
 def decode(data: bytes, reading: Reading) -> str:
     """Decode a file, with no byte-order mark and with `\\n` for each line break."""
-    from chardet import detect_all
+    from chardet import detect
 
-    encoding = (
-        reading.encoding
-        or max(
-            detect_all(data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=_ENCODINGS),
-            key=lambda guess: guess["confidence"] + 0.02 * (guess["encoding"] == "Windows-1252"),  # It wins a near tie.
-        )["encoding"]
-    )
+    encoding = reading.encoding or detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     try:
         text = data.decode(encoding := encoding or "utf-8")
     except UnicodeError as error:

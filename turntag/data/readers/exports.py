@@ -28,32 +28,36 @@ class Export(NamedTuple):
     words: bool = False
     needs: str = ""  # What a turn has, and a notice has not.
     skip: str = ""  # What only a notice has.
+    order: str = ""  # What to sort the turns by, if the export's own order is not that of speaking.
     predicts: bool = False  # Whether a turn's sentiment is the program's own guess.
     people: str = ""  # The paths to a list of people, and to the id and the name of each.
     joiner: str = "\n"
     clean: Callable[[str, dict[Any, Any]], str] = lambda text, names: text
 
 
-def _current_branch(chat: Record) -> list[Any]:
-    """ChatGPT keeps edited and regenerated messages in a tree."""
-    nodes = dict(chat["mapping"]) if isinstance(chat["mapping"], dict) else {}
-    key, branch = first(chat, "current_node") or next(reversed(nodes), None), []
-    while node := nodes.pop(key, None):
-        branch += find(node, "message")
-        key = first(node, "parent")
+def _branch(nodes: dict[Any, Any], last: Any, parent: str) -> list[Any]:
+    """Edited and regenerated messages make a tree. This is the way from its root to the message last shown."""
+    branch = []
+    while node := nodes.pop(last, None):
+        branch.append(node)
+        last = first(node, parent)
     return branch[::-1]
 
 
-def _slack_threads(channel: Record) -> list[Any]:
-    return sorted(find(channel, "messages"), key=lambda m: (_number(m, "thread_ts|ts") or 0, _number(m, "ts") or 0))
+def _chatgpt_branch(chat: Record) -> list[Any]:
+    nodes = dict(chat["mapping"]) if isinstance(chat["mapping"], dict) else {}
+    last = first(chat, "current_node") or next(reversed(nodes), None)
+    return find({"nodes": _branch(nodes, last, "parent")}, "nodes.message")
 
 
-def _oldest_first(chat: Record) -> list[Any]:
-    return sorted(find(chat, "messages"), key=lambda m: _number(m, "timestamp_ms") or 0, reverse=True)[::-1]
-
-
-def _comments(ticket: Record) -> list[Any]:
-    return sorted(find(ticket, "comments"), key=lambda comment: str(first(comment, "created_at")))
+def _claude_branch(chat: Record) -> list[Any]:
+    """Older exports give no parents, and then every message is read."""
+    nodes = {first(message, "uuid"): message for message in find(chat, "chat_messages")}
+    parents = {first(message, "parent_message_uuid") for message in nodes.values()}
+    if None in parents or not len(parents - nodes.keys()) == 1 < len(parents):
+        return find(chat, "chat_messages")
+    last = first(chat, "current_leaf_message_uuid")
+    return _branch(nodes, last if last in nodes else next(reversed(nodes)), "parent_message_uuid")
 
 
 def _amazon_words(job: Record) -> list[Any]:
@@ -102,30 +106,32 @@ def _html_text(text: str, names: dict[Any, Any]) -> str:
 
 # fmt: off
 EXPORTS = (
-    Export("Slack", r"messages.type=message messages.ts=\d+\.\d+", _slack_threads, "user|username|bot_id",
-           "text|attachments.fallback", "ts", people="users+messages user|id real_name|profile.real_name|"
-           "user_profile.real_name|user_profile.name|bot_profile.name|name", clean=_slack_markup,
+    Export("Slack", r"messages.type=message messages.ts=\d+\.\d+", "messages", "user|username|bot_id",
+           "text|attachments.fallback", "ts", order="thread_ts|ts+ts", people="users+messages user|id real_name|"
+           "profile.real_name|user_profile.real_name|user_profile.name|bot_profile.name|name", clean=_slack_markup,
            skip="subtype=(?!(bot|me)_message|(thread|reply)_broadcast|file_(share|comment)).*"),
     Export("Telegram", "messages.type=message|service messages.date|messages.date_unixtime "
            "messages.from|messages.actor", "messages", "from|from_id", "text", "date|date_unixtime",
            needs="type=message", joiner=""),
-    Export("Messenger", "messages.sender_name messages.timestamp_ms", _oldest_first, "sender_name", "content",
-           "timestamp_ms", clean=_latin1_escapes, skip=r"call_duration is_unsent=True type=(Uns|S)ubscribe "
-           r"content=Liked\sa\smessage|.*[Rr]eacted\s\S+\sto\syour\smessage\.?\s?"),
-    Export("ChatGPT", "mapping current_node|conversation_id|title", _current_branch, "author.role", "content.parts",
+    Export("Messenger", "messages.sender_name messages.timestamp_ms", "messages", "sender_name", "content",
+           "timestamp_ms", order="timestamp_ms", clean=_latin1_escapes, skip="call_duration is_unsent=True "
+           r"type=(Uns|S)ubscribe content=Liked\sa\smessage|.*[Rr]eacted\s\S+\sto\syour\smessage\.?\s?"),
+    Export("ChatGPT", "mapping current_node|conversation_id|title", _chatgpt_branch, "author.role", "content.parts",
            "create_time", needs="content.parts",
            skip="author.role=system|tool recipient=(?!all$).* metadata.is_visually_hidden_from_conversation=True"),
-    Export("Claude", "chat_messages.sender=human|assistant", "chat_messages", "sender", "content.text|text",
+    Export("Claude", "chat_messages.sender=human|assistant", _claude_branch, "sender", "content.text|text",
            "created_at"),
     Export("Intercom", "type=conversation source|conversation_message|conversation_parts",
            "source|conversation_message+conversation_parts.conversation_parts", "author.name|author.id", "body",
            "created_at", needs="body|attachments", clean=_html_text),
-    Export("Zendesk", "comments.author_id comments.audit_id|comments.public", _comments, "author_id",
-           "body|plain_body|data.transcription_text", "created_at", people="users id name"),
+    Export("Zendesk", "comments.author_id comments.audit_id|comments.public", "comments", "author_id",
+           "body|plain_body|data.transcription_text", "created_at", order="created_at", people="users id name"),
     Export("Zendesk Chat", r"history.type=chat\.\w+", "history", "name|nick", "msg", "timestamp",
            needs=r"type=chat\.(msg|file)"),
-    Export("Contact Lens", "Transcript.ParticipantRole|Transcript.ParticipantId", "Transcript",
-           "ParticipantRole|ParticipantId", "Content", "AbsoluteTime|BeginOffsetMillis", skip="Type=EVENT",
+    Export("Zendesk Chat", "type=offline_msg", lambda chat: [chat], "visitor.name", "message", "timestamp"),
+    Export("Contact Lens", "Transcript.ParticipantRole|Transcript.ParticipantId|Segments.Transcript.Content",
+           "Transcript|Segments.Transcript", "ParticipantRole|ParticipantId", "Content",
+           "AbsoluteTime|BeginOffsetMillis", skip="Type=EVENT",
            people="Participants ParticipantId ParticipantRole", predicts=True),
     Export("Amazon Transcribe", "results.audio_segments", "results.audio_segments", "speaker_label|channel_label",
            "transcript", "start_time", "end_time"),
@@ -133,8 +139,10 @@ EXPORTS = (
     Export("Deepgram", r"results.utterances.channel=[1-9]\d*", "results.utterances", "channel", "transcript", "start",
            "end"),
     Export("Deepgram", "results.utterances", "results.utterances", "speaker", "transcript", "start", "end"),
-    Export("Deepgram", "results.channels.alternatives", _deepgram_words, "speaker", "punctuated_word|word", "start",
-           "end", words=True),
+    Export("Deepgram", "results.channels.alternatives.words", _deepgram_words, "speaker", "punctuated_word|word",
+           "start", "end", words=True),
+    Export("Deepgram", "results.channels.alternatives", "results.channels.alternatives.paragraphs.paragraphs|"
+           "results.channels.alternatives", "speaker", "sentences.text|transcript", "start", "end", joiner=" "),
     Export("AssemblyAI", "status|audio_url utterances.start words|audio_url|text", "utterances", "speaker|channel",
            "text", "start", "end", 1000),
     Export("AssemblyAI", "status|audio_url words.start words.text", "words", "speaker|channel", "text", "start", "end",
@@ -160,6 +168,10 @@ def find_export(records: list[Any]) -> Export | None:
 def convert(export: Export, record: Record, notes: Notes) -> Record:
     """An export's dialogue as `{"id", "turns"}`, or as `{"id", "segments"}` if it is speech."""
     items = find(record, export.turns) if isinstance(export.turns, str) else export.turns(record)
+    if export.order and items:
+        keys = [[str(key).zfill(20) for key in find(item, export.order)] for item in items]
+        rows = range(len(items))[:: -1 if keys[0] > keys[-1] else 1]  # Newest first, ties are reversed too.
+        items = [items[row] for row in sorted(rows, key=keys.__getitem__)]
     needs, skips = export.needs.split(), export.skip.split()
     spoken = [
         item

@@ -22,9 +22,8 @@ from turntag.data.readers.frames import read_parquet
 from turntag.data.readers.jsonfiles import parse_json, read_json
 from turntag.data.readers.labels import find_stamp
 from turntag.data.readers.paths import find
-from turntag.data.readers.places import at
 from turntag.data.readers.published import MASTODON_LINE, MRDA_LINE, read_dailydialog, read_mastodon, read_mrda
-from turntag.data.readers.reading import Reading
+from turntag.data.readers.reading import Reading, at
 from turntag.data.readers.records import read_document
 from turntag.data.readers.sheets import has_header, read_csv
 from turntag.data.readers.transcripts import read_transcript

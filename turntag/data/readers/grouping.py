@@ -8,8 +8,7 @@ from typing import Any
 from turntag.data.readers.codes import CODEBOOKS
 from turntag.data.readers.columns import FIELDS, Fields, find_fields, plain, predictions, quoted, remedy
 from turntag.data.readers.ordering import in_order
-from turntag.data.readers.places import placed
-from turntag.data.readers.reading import Reading
+from turntag.data.readers.reading import Reading, at, placed
 from turntag.data.readers.table import Table
 from turntag.data.readers.threads import threads
 from turntag.data.schema import (
@@ -20,6 +19,7 @@ from turntag.data.schema import (
     as_label,
     as_name,
     as_text,
+    as_turn,
     check_length,
     from_message,
     is_message,
@@ -55,15 +55,15 @@ def read_table(table: Table, reading: Reading, *, nested: bool = False) -> Itera
         if indices:
             notes.columns[field] = ",".join(table.names[index] for index in indices)
     extras = _extras(table, fields)
-    if "response" in fields:
-        turns, extras, groups = _with_responses(table, fields, turns, extras, groups)
+    responses = table.read(fields["response"][0], as_text) if "response" in fields else ()
+    ids = {table.names[index] for field in ("id", "dialogue_id") for index in fields.get(field, ())}
     for key, rows in groups.items():
         dialogue: Dialogue = {"turns": [turns[row] for row in rows], "positions": rows}
         if key is not None:
             dialogue["id"] = key
         if extras:
             dialogue["extras"] = {name: [cells[row] for row in rows] for name, cells in extras.items()}
-        yield dialogue
+        yield _with_responses(dialogue, responses, ids) if responses else dialogue
 
 
 def _fields(table: Table, reading: Reading) -> Fields:
@@ -73,40 +73,32 @@ def _fields(table: Table, reading: Reading) -> Fields:
         raise InputError(f"There is no text column among {quoted(list(table.names))}. {remedy('text')}")
     for label, task in predictions(table.names).items():
         if task not in fields and task not in chosen:
-            reading.notes.warnings[
-                f"{label!r} is taken for a model's predictions. Is it gold? {remedy(task, label)}"
-            ] = None
+            doubt = f"{label!r} is taken for a model's predictions. Is it gold?"
+            reading.notes.warnings.append(f"{doubt} {remedy(task, label)}")
     if "response" in fields and "response" not in chosen:
         cells = {cell.lower() for cell in table.values[fields["response"][0]] if isinstance(cell, str)}
         if not any(map(str.isalpha, "".join(cells - {"true", "false"}))):
             del fields["response"]
     name, role = table.find("name"), table.find("role")
-    if "speaker" not in chosen and name is not None and role is not None and fields.get("speaker") == (role,):
-        names, roles = table.read(name, as_name), table.read(role, as_name)
+    if "speaker" not in chosen and name is not None and fields.get("speaker") == (role,):
+        names, roles = table.named("name", as_name), table.named("role", as_name)
         if all(names) and len(set(names)) == len(set(zip(names, roles, strict=True))):  # Else it names the dialogue.
             fields["speaker"] = (name,)
     return fields
 
 
-def _with_responses(
-    table: Table,
-    fields: Fields,
-    turns: list[Turn],
-    extras: dict[str, Sequence[Any]],
-    groups: dict[str | None, list[int]],
-) -> tuple[list[Turn], dict[str, Sequence[Any]], dict[str | None, list[int]]]:
-    """Make two turns of each row that has a response. All its other values but ids go with the first."""
-    ids = {table.names[index] for field in ("id", "dialogue_id") for index in fields.get(field, ())}
-    responses = table.read(fields["response"][0], as_text)
-    both: list[Turn] = []
-    for turn, text in zip(turns, responses, strict=True):
-        both.append(turn | {"speaker": turn["speaker"] or "user"})  # type: ignore[arg-type]
-        both.append({"speaker": "assistant", "text": text, "act": None, "sentiment": None})
-    return (
-        both,
-        {name: [item for cell in extras[name] for item in (cell, cell if name in ids else None)] for name in extras},
-        {key: [2 * row + n for row in rows for n in range(1 + bool(responses[row]))] for key, rows in groups.items()},
-    )
+def _with_responses(dialogue: Dialogue, responses: Sequence[str], ids: set[str]) -> Dialogue:
+    """Make two turns of each row that has a response. Of its other columns, only the `ids` go with the second."""
+    turns, rows, extras = dialogue["turns"], dialogue["positions"], dialogue.get("extras", {})
+    halves = [(index, reply) for index, row in enumerate(rows) for reply in range(1 + bool(responses[row]))]
+    for turn in turns:
+        turn["speaker"] = turn["speaker"] or "user"
+    replies = [as_turn({"speaker": "assistant", "text": responses[row]}) for row in rows]
+    dialogue["turns"] = [(replies if reply else turns)[index] for index, reply in halves]
+    dialogue["positions"] = [2 * rows[index] + reply for index, reply in halves]
+    for name, cells in extras.items():
+        extras[name] = [None if reply and name not in ids else cells[index] for index, reply in halves]
+    return dialogue
 
 
 def _spoken(table: Table) -> Table:
@@ -115,10 +107,8 @@ def _spoken(table: Table) -> Table:
     roles = table.values[table.names.index("role")] if "role" in table.names else ()
     prompts = any(str(role).lower() in ("user", "assistant", "human") for role in roles)
     for row, cells in enumerate(zip(*table.values, strict=True)):
-        try:
+        with at(table.place(row)):
             messages[row] = from_message(dict(zip(table.names, cells, strict=True)), prompts)
-        except InputError as error:
-            raise placed(table.place(row), error) from None
     rows = [row for row, message in messages.items() if message]
     return Table.from_records(list(filter(None, messages.values())), lambda row: table.place(rows[row]))
 
@@ -140,7 +130,7 @@ def _turns(table: Table, fields: Fields) -> list[Turn]:
 def _keys(table: Table, fields: Fields, guess: bool) -> Sequence[str] | None:
     """Each row's dialogue. Where nothing better is found, a plain `id` that most texts share with another will do."""
     if "dialogue_id" not in fields:
-        ids = table.read(column, as_name) if guess and (column := table.find("id")) is not None else []
+        ids = table.named("id", as_name) if guess else []
         if not all(ids) or len(set(ids)) == len(ids):
             return None
         sizes = Counter(key for key, _ in set(zip(ids, table.read(fields["text"][0], as_text), strict=True)))
@@ -153,8 +143,7 @@ def _keys(table: Table, fields: Fields, guess: bool) -> Sequence[str] | None:
 
 def _within_splits(table: Table, keys: Sequence[str] | None) -> Sequence[str] | None:
     """Keep each dialogue within one split. Where splits share ids, an id starts with its split."""
-    column = table.find("split")
-    splits = [] if column is None else table.read(column, as_label)
+    splits = table.named("split", as_label)
     if SPLITS.keys().isdisjoint(splits) or len(set(splits)) == 1:
         return keys
     if keys is None:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from turntag.data.readers.places import placed
-from turntag.data.readers.reading import Reading
+from turntag.data.readers.reading import Reading, placed
 from turntag.data.readers.records import read_document, read_records
 from turntag.data.schema import Dialogue
 from turntag.errors import InputError

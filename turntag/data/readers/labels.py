@@ -17,7 +17,7 @@ _DOTTED = rf"(?:{_CLOCK}|\d\d?(?:\.|\ ?h\ ?)\d\d(?:\.\d\d)?)"
 _AFTER = r"(?:\ ?[AaPp]\.?\ ?[Mm]\b\.?|\ Uhr)?(?:Z|\ (?:UTC|GMT|[A-Z]{1,2}[SDE]T)\b)?(?:\ ?[-+]\d\d:?\d\d(?!:))?"
 # Between a date and a time stand words such as `at`, `klo` or `下午`.
 _DATED = rf"{_DATE}[,،]?(?:T|\ (?:[^\s\d:]{{1,10}}\ ?){{0,2}}){_DOTTED}{_AFTER} | {_DOTTED}{_AFTER},?\ {_DATE}"
-TIME = rf"(?:{_DATED} | {_CLOCK}{_AFTER}(?:\ ?(?:-->|-|–)\ ?{_CLOCK})?)"
+TIME = rf"(?:{_DATED} | {_CLOCK}{_AFTER}(?:\ ?(?:-->|-|–)\ ?{_CLOCK})? | (?<=\()\ ?(?:\d\d?[hms]\ ){{1,3}})"
 # After a time, and before a bracket or a dash, stand words such as `da tarde`, `nachm.` or `م`.
 _STAMP = re.compile(
     rf"""(?: (?P<open>[\[(]) (?P<marked>(?:{TIME}|{_DATE})[^\[\]()\d:]{{0,20}}) [\])]
@@ -56,13 +56,21 @@ _NOT_A_NAME = re.compile(
 
 
 class Stamp(NamedTuple):
-    """A time, or a turn's number or bullet, and the text after it. Stamps that one program wrote have one `style`."""
+    """A time, or a turn's number or bullet, and the text after it.
+
+    A `marked` one stands in brackets. A `delimited` one does too, or has a dash or the like after it.
+    """
 
     time: str | None
-    style: tuple[object, ...]
-    marked: bool
-    dated: bool
     rest: str
+    marked: bool = False
+    delimited: bool = False
+    dated: bool = False
+
+    @property
+    def style(self) -> tuple[bool, ...]:
+        """What the stamps that one program wrote have in common."""
+        return not self.time, self.marked, self.delimited, self.dated
 
 
 class Label(NamedTuple):
@@ -83,13 +91,12 @@ def find_stamp(line: str) -> Stamp | None:
         return None
     time = match["marked"] or match["dashed"] or match["bare"]
     dated = bool(match["dashed"] or (time and len(time) > 8 and _HAS_DATE.search(time)))
-    style = (match["open"], not time, dated, bool(match["after"]))
-    return Stamp(time, style, bool(match["open"]), dated, line[match.end() :])
+    return Stamp(time, line[match.end() :], bool(match["open"]), bool(match["open"] or match["after"]), dated)
 
 
 def guess_stamp(line: str) -> Stamp | None:
     match = _ANY_STAMP.match(line)
-    return Stamp(match[2], (match[1], False), False, False, line[match.end() :]) if match else None
+    return Stamp(match[2], line[match.end() :], delimited=bool(match[1])) if match else None
 
 
 def find_label(line: str) -> Label | None:
@@ -105,7 +112,7 @@ def find_label(line: str) -> Label | None:
         return None
     sure = bool(match["marked"] or match["time"] or (time and stamp and stamp.marked))
     text = rest[match.end() :].strip()
-    if not time and text.startswith("[") and (stamp := find_stamp(text)):
+    if not time and text.startswith(("[", "(")) and (stamp := find_stamp(text)):
         time, text = stamp.time, stamp.rest if stamp.time else text
     return Label(speaker, time or match["time"] or match["bare"], text, sure, bool(match["tight"]))
 
@@ -114,7 +121,11 @@ def looks_like_name(text: str) -> bool:
     """Whether a few words have capitals where a name has them, and do not end like a sentence."""
     words = re.sub(r"\([^()]*\)", "", text[:200]).split()
     capitals = all(not word[0].islower() or _NAME_WORD.fullmatch(word) for word in words)
-    return 0 < len(words) <= 5 and capitals and len(text) <= 80 and not re.search(r"[?!。？！:,]$|\w{3}\.$|: ", text)
+    return 0 < len(words) <= 5 and capitals and not is_prose(text)
+
+
+def is_prose(text: str) -> bool:
+    return len(text) > 80 or bool(re.search(r"[?!。？！:,]$|\w{3}\.$|: ", text))
 
 
 def find_speakers(lines: Sequence[str]) -> list[Label | None]:

@@ -4,7 +4,7 @@ A layout gives the lines that open a turn or a notice, by their indices, or noth
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from turntag.data.readers.labels import (
@@ -16,6 +16,7 @@ from turntag.data.readers.labels import (
     find_label,
     find_speakers,
     guess_stamp,
+    is_prose,
     looks_like_name,
 )
 
@@ -37,32 +38,37 @@ _NAME_AND_TIME = re.compile(
     re.VERBOSE,
 )
 _EVENT = re.compile(r"[-=*<]|[^.?!]*\b(joined|left|entered|ended|transferred|(dis)?connected)( the \w+| to .*)?\.?$")
+_FOOTER = re.compile(r"[=_-]{10,}$|---\nExported from ", re.MULTILINE)
 _CLOCK = re.compile(r"\d:\d\d")
-_PREPOSITION = re.compile(r"(?i)\b(at|by|to|for|is|until|um|à|las)$")
+_PREPOSITION = re.compile(r"(?i)\b(at|by|to|for|is|until|after|before|around|um|à|las)$")
 
 
 def find_openings(lines: Sequence[str], stamps: Stamps) -> Openings:
-    """The openings in the first layout that accounts for the file, and not just for a passage that is quoted in it."""
-    for layout in (_stamp_first, _name_first, _name_beside_stamp, _any_stamp_first):
-        if not (found := layout(lines, stamps)):
-            continue
-        start, turns = min(found), sum(label not in (NOTICE, HEADING) for label in found.values())
-        if start == 0 and layout is _stamp_first:
-            return found
-        others = [i for i in range(len(lines)) if not stamps[i] and found.get(i, NOTICE) is NOTICE]
-        labels = zip(others, find_speakers([lines[i] for i in others]), strict=True)
-        typed = {index: label.speaker for index, label in labels if label}
-        above = [name for index, name in typed.items() if index < start]
-        recurring = sum(count for count in Counter(typed.values()).values() if count > 1)
-        outnumbered = recurring > turns or ((above or turns == 1) and len(typed) >= turns + (layout is _stamp_first))
-        silent = sum(not label.text and found.get(i + 1, HEADING) is not HEADING for i, label in found.items())
-        if not outnumbered and start <= max(_TITLE_LINES, turns) and 2 * silent < turns:
-            return found
-    return {}
+    """The openings in the layout that accounts for most of the file."""
+    found = _stamp_first(lines, stamps)
+    if 0 in found and len(found) > 1 and stamps[0] and stamps[0].dated:
+        return found
+    layouts = (found, _headings(lines, stamps), _stamp_first(lines, list(map(guess_stamp, lines))))
+    complete = (found for found in layouts if _is_complete(found, lines, stamps))
+    return max(complete, key=lambda found: max(found) - min(found), default={})
 
 
-def _any_stamp_first(lines: Sequence[str], stamps: Stamps) -> Openings:
-    return _stamp_first(lines, list(map(guess_stamp, lines)))
+def _is_complete(found: Openings, lines: Sequence[str], stamps: Stamps) -> bool:
+    """Whether these open all turns. Typed speakers on other lines may show them to be only some, or a quoted list."""
+    if not (turns := [label for label in found.values() if label.speaker]):
+        return False
+    others = [index for index in range(len(lines)) if found.get(index, NOTICE) is NOTICE]
+    labels = zip(others, find_speakers([lines[index] for index in others]), strict=True)
+    typed = {index: label.speaker for index, label in labels if label and not label.time}
+    start, counts, speakers = min(found), Counter(typed.values()), {label.speaker for label in turns}
+    if above := [name for index, name in typed.items() if index < start]:
+        titles = all(counts[name] == 1 for name in above) and len(typed) < len(turns)
+        complete = titles and (turns[0].sure or len(speakers) < len(turns))
+    elif turns[0].text and not (len(turns) > 1 and (stamp := stamps[start]) and stamp.dated):
+        complete = not typed or (len(speakers) > 1 and speakers.isdisjoint(counts))
+    else:
+        complete = sum(count for count in counts.values() if count > 1) <= len(turns)
+    return complete and start <= max(_TITLE_LINES, len(turns))
 
 
 def _stamp_first(lines: Sequence[str], stamps: Stamps) -> Openings:
@@ -77,85 +83,67 @@ def _stamp_first(lines: Sequence[str], stamps: Stamps) -> Openings:
     for index, stamp in own.items():
         if match := form.match(stamp.rest):
             name = re.sub(r"^\[(.*)\]$", r"\1", match[match.lastindex or 1].strip(" *"))
-            found[index] = Label(name, stamp.time, stamp.rest[match.end() :].removeprefix("**").strip())
+            text = stamp.rest[match.end() :].removeprefix("**").strip()
+            found[index] = Label(name, stamp.time, text, stamp.marked or stamp.dated or form is NICK)
     if not found:
         return {}
     senders = {name: _ZOOM.fullmatch(str(name)) for name in {label.speaker for label in found.values()}}
+    nameless = {index for index in own.keys() - found.keys() if not _EVENT.match(own[index].rest, 0, 80)}
+    exported = (stamp := own[min(found)]).dated and stamp.delimited
     if all(senders.values()):
         names = {name: sender[1] or sender[2] for name, sender in senders.items() if sender}
-        found = {index: label._replace(speaker=names[label.speaker]) for index, label in found.items()}
-    elif form is not NICK and not _is_log(lines, own, found):
-        return {}
+        found = {index: label._replace(speaker=names[label.speaker], sure=True) for index, label in found.items()}
+    elif form is _COLON and not exported and len(senders) == len(found) < max(2, len(nameless)):
+        return {}  # A few words before colons, and never the same.
     for index in range(min(own), len(lines)) if form is NICK else own:  # IRC has a message a line.
-        if form in (NICK, _TABBED) or own[index].dated or _EVENT.match(own[index].rest, 0, 80):
+        if form in (NICK, _TABBED) or stamp.dated or index not in nameless:
             found.setdefault(index, NOTICE)
-        elif own[index].marked:
-            found.setdefault(index, Label(SAME, own[index].time, own[index].rest))
-    rules = (index for index in range(max(own), len(lines)) if re.fullmatch("[=_-]{10,}", lines[index]))
-    return found if own[max(own)].dated else found | dict.fromkeys(rules, NOTICE)  # A footer follows such a line.
+        elif stamp.marked:
+            found[index] = Label(SAME, own[index].time, own[index].rest)
+    below = () if stamp.dated else range(max(own), len(lines))
+    return found | {index: NOTICE for index in below if _FOOTER.match("\n".join(lines[index : index + 2]))}
 
 
-def _is_log(lines: Sequence[str], own: dict[int, Stamp], found: Openings) -> bool:
-    """Whether stamps open all turns: not only some, and not only a list or a log that is quoted within one."""
-    start, stamp, speakers = min(own), own[min(found)], {label.speaker for label in found.values()}
-    recurring = len(speakers) < len(found)
-    if stamp.dated and start == 0 and len(own) > 1:
-        return 2 * len(found) >= len(own) or recurring or stamp.marked or bool(stamp.style[-1])
-    typed = {
-        index: label.speaker for index, line in enumerate(lines) if index not in own and (label := find_label(line))
-    }
-    above, below = ([name for index, name in typed.items() if (index < start) == side] for side in (True, False))
-    if len(found) < 2 or (2 * len(found) < len(own) and not recurring):
-        return False
-    titles = len(set(above)) == len(above) and set(above).isdisjoint(below) and len(found) > 2 * len(below)
-    if above and not (titles and (stamp.marked or stamp.dated or recurring)):
-        return False
-    return stamp.dated or not below or (len(speakers) > 1 and speakers.isdisjoint(below))
-
-
-def _name_first(lines: Sequence[str], stamps: Stamps) -> Openings:
-    """`Ana  0:03` above the text, as in Teams, Otter and Zoom's captions."""
-    timed = (index for index, line in enumerate(lines) if not stamps[index] and _CLOCK.search(line, 0, 120))
-    matches = {index: match for index in timed if (match := _NAME_AND_TIME.fullmatch(lines[index]))}
-    marked = {index for index, m in matches.items() if m["gap"] != " " or m["open"] or m["name"].endswith("]")}
-    if 2 * len(marked) > len(matches):
-        kept, sure = marked, True
-    else:  # One space before a time is usual within a sentence too.
-        counts = Counter(match["name"] for match in matches.values())
-        names = {name for name in counts if looks_like_name(name) or counts[name] > 1 or name[0].isupper()}
-        kept = {index for index, m in matches.items() if m["name"] in names and not _PREPOSITION.search(m["name"])}
-        sure = False
-    if len(kept) < 2 - (sure and 0 in kept):
-        return {}
-    found = {i: Label(matches[i]["name"].strip("[]*"), matches[i]["time"], matches[i]["text"] or "") for i in kept}
-    alone = ((index, stamp) for index, stamp in enumerate(stamps) if stamp and stamp.time and not stamp.rest)
-    start = min(kept)
+def _headings(lines: Sequence[str], stamps: Stamps) -> Openings:
+    """A name and a time above each text, as in Teams, Otter and Zoom's captions, in the arrangement that fits best."""
+    arrangements: dict[str, Openings] = defaultdict(dict)
+    for index, (line, stamp) in enumerate(zip(lines, stamps, strict=True)):
+        if stamp and stamp.time and stamp.rest:
+            label = Label(stamp.rest, stamp.time, "", stamp.marked and stamp.dated)
+            arrangements[f"time, name {stamp.marked}"][index] = label
+        elif stamp and stamp.time and index + 1 < len(lines):
+            teams = bool(re.match(r"\d:\d\d?:[\d.]+ -->", line))
+            arrangements["two lines, time first"][index] = Label(lines[index + 1], stamp.time, "", teams)
+            if index:
+                arrangements["two lines, name first"][index - 1] = Label(lines[index - 1], stamp.time, "")
+        elif _CLOCK.search(line, 0, 120) and (match := _NAME_AND_TIME.fullmatch(line)):
+            sure = bool(match["gap"] != " " or match["open"] or match["name"].endswith("]"))
+            if sure or not _PREPOSITION.search(match["name"]):  # One space before a time is usual in a sentence too.
+                arrangements["name, time"][index] = Label(match["name"], match["time"], match["text"] or "", sure)
+    tried = (_named(labels, 1 + name.startswith("two"), len(lines)) for name, labels in arrangements.items())
+    _, found = max(tried, key=lambda trial: trial[0], default=(0, {}))
+    # A time alone among the headings opens another turn.
+    start = min(found, default=len(lines))
     return found | {
-        i: Label(SAME, stamp.time, "")
-        for i, stamp in alone
-        if start < i < len(lines) - 1 and i + 1 not in found and i - 1 not in found
+        index: Label(None if "-->" in stamp.time else SAME, stamp.time, "")
+        for index, stamp in enumerate(stamps[start:-1], start)
+        if stamp and stamp.time and not stamp.rest and found.keys().isdisjoint((index - 1, index, index + 1))
     }
 
 
-def _name_beside_stamp(lines: Sequence[str], stamps: Stamps) -> Openings:
-    """A name with no colon: after a stamp, or on the line below or above one, with the text on the next lines."""
-    timed = {index: stamp for index, stamp in enumerate(stamps) if stamp and stamp.time}
-    alone = [index for index, stamp in timed.items() if not stamp.rest]
-    choices = [
-        {index: (index, stamp.rest) for index, stamp in timed.items() if stamp.rest and index + 1 not in timed},
-        {index: (index + 1, lines[index + 1]) for index in alone if index + 2 < len(lines) and index + 2 not in timed},
-        {index: (index - 1, lines[index - 1]) for index in alone if 0 not in timed and index - 2 not in timed},
-    ]
-
-    def score(names: dict[int, tuple[int, str]]) -> int:
-        counts = Counter(name for _, name in names.values() if len(name) <= 80 and ": " not in name)
-        return sum(n for name, n in counts.items() if looks_like_name(name) or (n > 1 and name[-1].isalnum()))
-
-    names = max(choices, key=score)
-    teams = alone and "-->" in lines[alone[0]] and len(lines) == 3 * len(alone) + alone[0]
-    if score(names) < (1 if teams else max(2, 0.6 * len(timed))):
-        return {}
-    found = {index: Label(None, timed[index].time, "") for index in alone if names is choices[1]}
-    for index, (line, name) in names.items():
-        found |= {max(index, line): HEADING, min(index, line): Label(name.strip("[]*:"), timed[index].time, "")}
-    return found
+def _named(labels: Openings, height: int, length: int) -> tuple[int, Openings]:
+    """A score and the openings, if most of these headings of `height` lines are a name with a text below."""
+    counts = Counter(label.speaker for label in labels.values())
+    sure = 2 * sum(label.sure for label in labels.values()) > len(labels)
+    found, score, spoken = {}, 0, 0
+    for index, label in labels.items():
+        name, below = str(label.speaker).strip("[]*:"), index + height
+        has_text = label.text or (below < length and below not in labels)
+        points = looks_like_name(name) + (counts[label.speaker] > 1)
+        fits = label.sure or (points and not sure) or (has_text and index - height not in labels and not sure)
+        if fits and not is_prose(name):
+            found |= dict.fromkeys(range(index, below), HEADING) | {index: label._replace(speaker=name)}
+            spoken += bool(has_text and (points or label.sure or " " not in name))
+            score += bool(has_text) + points
+    enough = spoken >= max(2 - (sure and 0 in found), 0.6 * len(labels))
+    return (score, found) if enough else (0, {})

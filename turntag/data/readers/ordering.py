@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from turntag.data.readers import times
 from turntag.data.readers.columns import Fields, plain, quoted, remedy
-from turntag.data.readers.places import placed
+from turntag.data.readers.reading import placed
 from turntag.data.readers.table import Table
 from turntag.data.schema import as_text
 from turntag.errors import InputError

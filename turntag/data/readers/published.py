@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from hashlib import sha256
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
 from turntag.data.readers.codes import DAILYDIALOG, MASTODON, MRDA, MRDA_BASIC
 from turntag.data.readers.columns import quoted
 from turntag.data.readers.grouping import read_table
-from turntag.data.readers.places import at, placed
-from turntag.data.readers.reading import Reading
+from turntag.data.readers.reading import Reading, at, placed
 from turntag.data.readers.table import Table
 from turntag.data.schema import Dialogue, Task, as_turns
-from turntag.errors import InputError
+from turntag.errors import InputError, require
 
 DAILYDIALOG_LABELS = "dialogues_(act|emotion|topic)"
 MASTODON_LINE = re.compile(r"(\d{1,9}) ([-+*])_([A-Z]) (.*)")
@@ -39,10 +39,8 @@ def read_dailydialog(name: str, text: str, beside: Callable[[str], str | None], 
         with at(f"line {number}"):
             turns = as_turns(texts)
             for task, labels in zip(tasks, map(str.split, codes), strict=True):
-                if len(labels) != len(turns):
-                    raise InputError(
-                        f"There are {len(turns)} turns but {len(labels)} {task} labels. Give one for each."
-                    )
+                fault = f"There are {len(turns)} turns but {len(labels)} {task} labels. Give one for each."
+                require(len(labels) == len(turns), fault)
                 for turn, code in zip(turns, labels, strict=True):
                     turn[task] = _word(DAILYDIALOG[task], code)
         if turns:
@@ -51,42 +49,33 @@ def read_dailydialog(name: str, text: str, beside: Callable[[str], str | None], 
 
 def read_mastodon(text: str, reading: Reading) -> Iterator[Dialogue]:
     """Read lines of `index sentiment_act text`, where index 0 starts a dialogue."""
-    reading.notes.format, dialogue = "Mastodon", -1
-
-    def row(index: str, sentiment: str, act: str, said: str) -> tuple[object, ...]:
-        nonlocal dialogue
-        dialogue += int(index) == 0
-        return dialogue, said.strip(), _word(MASTODON["act"], act.lower()), _word(MASTODON["sentiment"], sentiment)
-
-    table = _table(text, MASTODON_LINE, "index sentiment_act text", ("dialogue_id", "text", "act", "sentiment"), row)
-    return read_table(table, reading)
+    reading.notes.format = "Mastodon"
+    table = _table(text, MASTODON_LINE, "index sentiment_act text")
+    ids = list(accumulate((int(index) == 0 for index in table.values[0]), initial=-1))[1:]
+    sentiments = table.read(1, partial(_word, MASTODON["sentiment"]))
+    acts = table.read(2, lambda code: _word(MASTODON["act"], code.lower()))
+    values = [ids, table.read(3, str.strip), acts, sentiments]
+    return read_table(Table(("dialogue_id", "text", "act", "sentiment"), values, table.place), reading)
 
 
 def read_mrda(text: str, reading: Reading) -> Iterator[Dialogue]:
     """Read a meeting. The act is the `full` tag, unless the user maps it to `general` or `basic`."""
-
-    def row(speaker: str, said: str, basic: str, general: str, full: str) -> tuple[object, ...]:
-        return speaker, said, MRDA_BASIC[basic], _word(MRDA, general), _word(MRDA, full)
-
     reading.notes.format = "MRDA"
-    names = ("speaker", "text", "basic", "general", "full")
-    return read_table(_table(text, MRDA_LINE, "|".join(names), names, row), reading.unless_chosen(act=("full",)))
+    table = _table(text, MRDA_LINE, "speaker|text|basic|general|full")
+    tags = (table.read(column, partial(_word, words)) for column, words in enumerate((MRDA_BASIC, MRDA, MRDA), 2))
+    return read_table(table._replace(values=[*table.values[:2], *tags]), reading.unless_chosen(act=("full",)))
 
 
-def _table(
-    text: str, pattern: re.Pattern[str], form: str, names: tuple[str, ...], row: Callable[..., tuple[object, ...]]
-) -> Table:
-    rows, numbers = [], []
+def _table(text: str, pattern: re.Pattern[str], form: str) -> Table:
+    """A column for each of the pattern's groups, named by the words of the lines' `form`."""
+    rows = {}
     for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            try:
-                if not (match := pattern.fullmatch(line)):
-                    raise InputError(f"The line is not `{form}` like the first. Correct it.")
-                rows.append(row(*match.groups()))
-            except InputError as error:
-                raise placed(f"line {number}", error) from None
-            numbers.append(number)
-    return Table(names, list(zip(*rows, strict=True)), lambda index: f"line {numbers[index]}")
+        if match := pattern.fullmatch(line):
+            rows[number] = match.groups()
+        elif line.strip():
+            raise placed(f"line {number}", f"The line is not `{form}` like the first. Correct it.")
+    names, values = tuple(re.findall("[a-z]+", form)), list(zip(*rows.values(), strict=True))
+    return Table(names, values, lambda index: f"line {list(rows)[index]}")
 
 
 def _word(words: Mapping[str, str], code: str) -> str:

@@ -8,8 +8,7 @@ from turntag.data.readers.columns import Columns, quoted
 from turntag.data.readers.exports import LISTS, Export, convert, find_export
 from turntag.data.readers.grouping import read_table
 from turntag.data.readers.paths import find
-from turntag.data.readers.places import at
-from turntag.data.readers.reading import Reading
+from turntag.data.readers.reading import Reading, at
 from turntag.data.readers.shapes import is_list, read_dialogue, turn_table, turns_key
 from turntag.data.readers.traces import is_trace, read_traces
 from turntag.data.schema import Dialogue, is_message

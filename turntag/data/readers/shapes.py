@@ -7,8 +7,7 @@ from typing import Any
 from turntag.data.readers.captions import read_segments
 from turntag.data.readers.columns import Columns, find_fields, header_score, only, plain, quoted, without
 from turntag.data.readers.grouping import read_table
-from turntag.data.readers.places import placed
-from turntag.data.readers.reading import Reading
+from turntag.data.readers.reading import Reading, placed
 from turntag.data.readers.table import Table
 from turntag.data.schema import TASKS, Dialogue, as_name, check_length
 from turntag.errors import InputError
@@ -53,7 +52,7 @@ def read_dialogue(record: Any, reading: Reading) -> Iterator[Dialogue]:
     if not (chosen := dict(columns).get("dialogue_id")) or plain(chosen[0].split(",")[0]) in map(plain, rest):
         name = _id(rest, columns)
         reading = reading._replace(columns=without(columns, "dialogue_id")) if chosen else reading
-    for dialogue in _shape(key, turns, columns)(str(key), turns, rest, reading):
+    for dialogue in _read_turns(str(key), turns, rest, reading):
         if name is not None:
             dialogue["id"] = name if dialogue.get("id", name) == name else f"{name}/{dialogue['id']}"
         extras = dialogue.get("extras", {})
@@ -62,25 +61,17 @@ def read_dialogue(record: Any, reading: Reading) -> Iterator[Dialogue]:
         yield dialogue
 
 
-def _shape(key: str, turns: Any, columns: Columns) -> Callable[[str, Any, dict[str, Any], Reading], Iterator[Dialogue]]:
-    """The reader of a record's turns, which takes the fields that it uses out of the record's others."""
+def _read_turns(key: str, turns: Any, rest: dict[str, Any], reading: Reading) -> Iterator[Dialogue]:
+    """Read a record's turns by their shape, and take the fields that this uses out of the record's others."""
     if isinstance(turns, Mapping) or not any(isinstance(turn, Mapping) for turn in turns):
-        return _read_lists
-    if key != "segments" or dict(columns).get("text"):
-        return _read_objects
+        return _read_lists(key, turns, rest, reading)
+    table = turn_table(turns, "turn {}".format, reading.columns)
     # Labelled segments stay apart, since a joined one could keep only one of their labels.
-    names = {str(name) for segment in turns if isinstance(segment, Mapping) for name in segment}
-    return _read_objects if header_score(list(names), columns, *TASKS) else _read_speech
-
-
-def _read_objects(key: str, turns: Any, rest: dict[str, Any], reading: Reading) -> Iterator[Dialogue]:
-    return read_table(turn_table(turns, "turn {}".format, reading.columns), reading, nested=True)
-
-
-def _read_speech(key: str, segments: Any, rest: dict[str, Any], reading: Reading) -> Iterator[Dialogue]:
+    if key != "segments" or dict(reading.columns).get("text") or header_score(table.names, reading.columns, *TASKS):
+        return read_table(table, reading, nested=True)
     for repeat in ("text", "word_segments", "words"):
         rest.pop(repeat, None)
-    return read_segments(segments)
+    return read_segments(table)
 
 
 def _read_lists(key: str, turns: Any, rest: dict[str, Any], reading: Reading) -> Iterator[Dialogue]:

@@ -11,17 +11,14 @@ from typing import Any
 
 from turntag.data.readers.columns import Columns, header_score, quoted
 from turntag.data.readers.grouping import read_table
-from turntag.data.readers.places import placed
-from turntag.data.readers.reading import Reading
+from turntag.data.readers.reading import Reading, placed
 from turntag.data.readers.table import Table
 from turntag.data.schema import Dialogue, as_text
 
 # Text that a spreadsheet would run, with any apostrophes before it. The CSV writer adds one more.
 FORMULA = re.compile(r"(?![-+]\d+(?:\.\d+)?\Z)'*(?:[\t\r]|\s*[-=+@])")
 
-_TOTAL = re.compile(
-    r"(?i)(?:grand |sub)?(?:totals?|totale|totaal|sum|summe|gesamt|count|итого|合计|合計)(?::.*| \(.*)?"
-)
+_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|count|итого|合计|合計)(:.*| \(.*)?")
 _TITLE_ROWS = 50
 _HEAD = 1 << 16
 
@@ -74,7 +71,7 @@ def _numbered(reader: Any, text: str, reading: Reading) -> Iterator[tuple[int, l
             if reader.line_num > line and len(row) > 1:
                 spanned = [other.split(delimiter) for other in lines[line - 1 : reader.line_num]]
                 if _are_rows(spanned, row, edges, delimiter == "\t"):
-                    reading.notes.warnings[f"A stray quotation mark in line {line} is read as text."] = None
+                    reading.notes.warnings.append(f"A stray quotation mark in line {line} is read as text.")
                     rows = spanned
             yield from enumerate(rows, line)
             line = reader.line_num + 1
@@ -131,9 +128,8 @@ def _filled(row: Sequence[Any]) -> int:
 
 
 def _is_total(row: list[Any]) -> bool:
-    return (
-        bool(_TOTAL.fullmatch(str(row[0]))) and len(row) > 1 and not any(map(str.isalpha, "".join(map(str, row[1:]))))
-    )
+    label, *figures = row[1:] if len(row) > 2 and row[0] == "" else row
+    return bool(_TOTAL.fullmatch(str(label))) and not any(map(str.isalpha, "".join(map(str, figures))))
 
 
 def read_grid(rows: Iterator[tuple[int, list[Any]]], start: int, unit: str, reading: Reading) -> Iterator[Dialogue]:
@@ -141,10 +137,8 @@ def read_grid(rows: Iterator[tuple[int, list[Any]]], start: int, unit: str, read
     above = [row for _, row in islice(rows, start) if _filled(row) > 1]
     _, header = next(rows, (0, []))
     if above:  # A lone cell above the header is a title, but a fuller row may be data.
-        warning = (
-            f"Taking {quoted(header)} as the header, and passing over the rows above it, such as {quoted(above[0])}."
-        )
-        reading.notes.warnings[warning] = None
+        passed = f"passing over the rows above it, such as {quoted(above[0])}"
+        reading.notes.warnings.append(f"Taking {quoted(header)} as the header, and {passed}.")
     names, width = tuple(as_text(name).strip() for name in header), len(header)
     named = max((index + 1 for index, name in enumerate(header) if name != ""), default=0)
     may_total = named > 1 and not header_score(names[:1], reading.columns, "text")
@@ -154,9 +148,7 @@ def read_grid(rows: Iterator[tuple[int, list[Any]]], start: int, unit: str, read
         first = str(row[0]).strip() if row else ""
         if (row == header and named > 1) or not (first or _filled(row)):
             continue
-        if (may_total and _is_total(row[1:] if len(row) > 2 and not first else row)) or not (
-            first or _filled(row[:named])
-        ):
+        if (may_total and len(row) > 1 and _is_total(row)) or not (first or _filled(row[:named])):
             reading.notes.passed["total or stray row"] += 1
             continue
         if len(row) != width:

@@ -1,11 +1,12 @@
 """The table that most readers make of their input."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from turntag.data.readers.columns import plain, quoted
-from turntag.data.readers.places import placed
-from turntag.data.schema import MAX_CHARACTERS, as_text, well_formed
+from turntag.data.readers.reading import placed
+from turntag.data.schema import as_text
 from turntag.errors import InputError
 
 
@@ -28,21 +29,19 @@ class Table(NamedTuple):
         """The index of a column, whatever the case and punctuation of its name."""
         return next((index for index, own in enumerate(self.names) if plain(own) == name), None)
 
+    def named(self, name: str, convert: Callable[[Any], Any]) -> Sequence[Any]:
+        """Convert the cells of the column with this name, which are all None if there is no such column."""
+        return [None] * len(self.values[0]) if (column := self.find(name)) is None else self.read(column, convert)
+
     def read(self, column: int, convert: Callable[[Any], Any]) -> Sequence[Any]:
         """Convert a column's cells, and name the first that cannot be."""
         cells = self.values[column]
+        if convert is not as_text and len(cells) > 100 and set(map(type, cells)) == {str}:  # Names and labels repeat.
+            convert = cache(convert)
+        converted = []
         try:
-            if set(map(type, cells)) != {str}:
-                return list(map(convert, cells))
-            if convert is not as_text:
-                return list(map({cell: convert(cell) for cell in set(cells)}.get, cells))
-            joined = "".join(cells)
-            sound = max(map(len, cells)) <= MAX_CHARACTERS and well_formed(joined) == joined
-            return cells if sound else list(map(convert, cells))
-        except InputError:
-            for row, cell in enumerate(cells):
-                try:
-                    convert(cell)
-                except InputError as error:
-                    raise placed(f"{self.place(row)}, {quoted(self.names[column])}", error) from None
-            raise
+            for cell in cells:
+                converted.append(convert(cell))
+        except InputError as error:
+            raise placed(f"{self.place(len(converted))}, {quoted(self.names[column])}", error) from None
+        return converted

@@ -8,7 +8,7 @@ from math import isfinite
 MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _MONTH = re.compile(MONTHS, re.IGNORECASE)
 _CLOCK = re.compile(
-    r"""(?<!\d)(\d{1,4}):(\d\d)(?::(\d\d))?([.,]\d{1,9})? (?:\s?([ap])\.?\s?m\b\.?)?
+    r"""(?<!\d)(\d{1,4})(?::|(?<=\d{4}\ \d\d)\.)(\d\d)(?::(\d\d))?([.,]\d{1,9})? (?:\s?([ap])\.?\s?m\b\.?)?
     (?:\s?(?:Z\b|UTC|GMT))? (?:\s?([-+])(\d\d?):?(\d\d)?(?![\d/.-]))?""",
     re.IGNORECASE | re.VERBOSE,
 )

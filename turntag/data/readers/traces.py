@@ -9,8 +9,7 @@ from typing import Any
 
 from turntag.data.readers.columns import quoted
 from turntag.data.readers.paths import find, first, holds
-from turntag.data.readers.places import at
-from turntag.data.readers.reading import Notes
+from turntag.data.readers.reading import Notes, at
 from turntag.data.schema import as_text, from_message, is_message
 from turntag.errors import InputError
 

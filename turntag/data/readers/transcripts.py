@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from turntag.data.readers.labels import Label, find_speakers, find_stamp
 from turntag.data.readers.layouts import HEADING, NOTICE, SAME, Openings, Stamps, find_openings
-from turntag.data.readers.places import at
-from turntag.data.readers.reading import Reading
+from turntag.data.readers.reading import Reading, at
 from turntag.data.schema import MAX_TURNS, Dialogue, as_turn
 from turntag.errors import require
 
@@ -17,7 +16,8 @@ _NOTICE = re.compile(
     r"""Transcribed\ by\ \S*otter\.ai | This\ (?:editable\ )?transcript\ was\ (?:computer\ )?generated\ .*
     | (?!I\ |We\ )[^:]{1,80}\ (?:(?:started|stopped)\ transcription|(?:joined|left)\ the\ meeting)
     | [^:]{1,80}\ (?:hat\ die|a\ arrêté\ la|(?:detuvo|ha\ detenido)\ la)\ [Tt]rans[ck]rip\w+(?:\ beendet)?
-    | Transcription\ ended\ after\ .* | \*{3,4}\ .*\ \*{3,4} | ---\ (?:Log|Day)\ .*
+    | Transcription\ ended\ after\ .* | \*{3,4}\ .*\ \*{3,4} | ---\ (?:(?:Log|Day)\ .*|.*\d{4}\ ---)
+    | Session\ (?:(?:Start|Close|Time):\ \w{3}\ \w{3}\ \d.*|Ident:\ \S+)
     | (?:\*|-!-|===)\ .{1,200}\ (?:has\ (?:joined|left|quit)|is\ now\ known\ as)\b.*""",
     re.VERBOSE,
 )

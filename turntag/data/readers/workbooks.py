@@ -9,8 +9,7 @@ from typing import IO, Any
 
 from turntag.data.readers.archives import unpacking
 from turntag.data.readers.columns import header_score
-from turntag.data.readers.places import at
-from turntag.data.readers.reading import Reading
+from turntag.data.readers.reading import Reading, at
 from turntag.data.readers.sheets import find_header, read_grid
 from turntag.data.schema import Dialogue
 from turntag.errors import InputError, require
@@ -44,7 +43,7 @@ def read_workbook(stream: IO[bytes], reading: Reading) -> Iterator[Dialogue]:
     wanted = [name for name, (_, _, header) in headers.items() if header_score(header, reading.columns, "text")]
     for name in (name for name, rows in sheets.items() if rows and wanted and name not in wanted):
         cause = "is hidden" if name in hidden else "has no header with a text column. Give it one to have it read"
-        reading.notes.warnings[f"Passing over the sheet {name!r}, which {cause}."] = None
+        reading.notes.warnings.append(f"Passing over the sheet {name!r}, which {cause}.")
     for name in wanted or list(headers)[:1]:
         rows: list[list[Any]] = [
             [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
