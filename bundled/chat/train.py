@@ -68,6 +68,8 @@ def build(stage: dict[str, Any], sources: dict[str, list[Example]]) -> Any:
     model.get_input_embeddings().requires_grad_(False)  # Words of languages that we have no data in keep their place.
     for layer in model.encoder.backbone.encoder.layer:
         layer.attention.self.dropout.p = 0  # With it, attention on a CPU takes a third of the time of a step.
+    if not torch.cuda.is_available():
+        model.encoder.backbone.set_attn_implementation("eager")  # The fused kernel's backward pass is slow in bf16.
     return model
 
 
