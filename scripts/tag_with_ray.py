@@ -21,10 +21,14 @@ class Tagger:
 
     def __init__(self, model: str, int8: bool) -> None:
         import turntag
+        from turntag.data.tagged import tasks_of
 
         self.tagger = turntag.load(model, int8=int8)
         # Every file gets the same type, also one in which no turn has a speaker or is in an unknown language.
         (example,) = self.tagger([{"speaker": "Ana", "text": "Hi"}])
+        for task in tasks_of(example):
+            if example[task] == []:  # A task with several labels a turn.
+                example |= {task: [""], f"{task}_score": [0.0]}
         self.type = pa.list_(pa.scalar(example | {"understood": False}).type)
 
     def __call__(self, rows: pa.Table) -> pa.Table:

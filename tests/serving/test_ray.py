@@ -8,7 +8,9 @@ import turntag
 from tests import launch, tiny
 
 
-def test_two_workers_tag_a_parquet_data_set_as_the_pipeline_does(build, tmp_path):
+def test_two_workers_tag_a_parquet_data_set_as_the_pipeline_does(build, tmp_path, monkeypatch):
+    for name in ("RAY_ADDRESS", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "RAY_USAGE_STATS_ENABLED"):
+        monkeypatch.delenv(name, raising=False)
     build("linear").save_pretrained(tmp_path / "model")
     dialogues = [*tiny.dialogues(599), []]
     for turns in dialogues[:300]:  # One file names no speaker.

@@ -36,9 +36,12 @@ def run(args: Namespace) -> None:
         tagger, host = load_tagger(args), host_of(listener)
         import uvicorn
 
+        from turntag.inference.language import weigh
         from turntag.serving.app import create_app
 
-        tagger(["Guten Morgen, wie geht es Ihnen?"])  # The first request is not to wait for what loads on first use.
+        # The first request is not to wait for what loads on first use.
+        tagger("Hello")
+        weigh("Guten Morgen, wie geht es Ihnen?", tagger.model.config.languages)
         app = create_app(tagger, limits, token, ["localhost", host, args.host])
         # No access log, as an address may hold text.
         server = uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none"))
