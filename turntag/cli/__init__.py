@@ -13,7 +13,7 @@ from importlib import import_module
 from turntag import __version__
 from turntag.cli.stopping import INTERRUPTED, explain, interruptible
 
-COMMANDS = ("predict", "report", "evaluate", "train", "pretrain", "push", "serve")
+COMMANDS = ("predict", "report", "evaluate", "teach", "suggest", "train", "pretrain", "push", "serve")
 
 
 class _Formatter(logging.Formatter):

@@ -2,10 +2,12 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from typing import Any
 
 from turntag.cli.options import add_tagging, load_tagger, reading
-from turntag.data import label_counts, printable, read_dialogues, shared_dialogues
+from turntag.data import Dialogue, label_counts, printable, read_dialogues, shared_dialogues
+from turntag.data.taught import gold_labels
 from turntag.errors import InputError, require
 from turntag.progress import is_first_process
 
@@ -26,19 +28,28 @@ def run(args: Namespace) -> None:
         seen = set(shared_dialogues(read_dialogues(args.data, split="train", **reading(args)), dialogues))
         dialogues = [dialogue for index, dialogue in enumerate(dialogues) if index not in seen]
         require(dialogues, f"{args.data}: --unseen leaves no dialogue. It needs data with a separate training split.")
-    labelled = any(label_counts(dialogues).values())
+    labelled = any(label_counts(dialogues).values()) or (args.model and any("extras" in each for each in dialogues))
     require(labelled, f"{args.data} has no act or sentiment labels. Name a column with --column.")
 
     from turntag.evaluation import evaluate, protocol_of
 
     tagger, protocol = load_tagger(args), args.protocol or protocol_of(args.data)
-    gold = [{"id": dialogue["id"], "turns": dialogue["turns"]} for dialogue in dialogues]
+    gold = [_with_taught(dialogue, tagger.model.config.taught) for dialogue in dialogues]
     try:
         scores = evaluate(tagger, gold, protocol=protocol, tasks=args.task, context=args.context, distributed=True)
     except InputError as error:
         raise InputError(f"{args.data}: {error}") from None
     if is_first_process():
         print(json.dumps({"protocol": protocol} | scores, indent=2) if args.json else _table(scores, protocol))
+
+
+def _with_taught(dialogue: Dialogue, tasks: Iterable[str]) -> dict[str, Any]:
+    """A dialogue with its gold labels alone, all in its turns."""
+    turns: list[dict[str, Any]] = [dict(turn) for turn in dialogue["turns"]]
+    for task in tasks:
+        for turn, label in zip(turns, gold_labels(dialogue, task), strict=True):
+            turn[task] = label
+    return {"id": dialogue["id"], "turns": turns}
 
 
 def _table(scores: dict[str, Any], protocol: str) -> str:

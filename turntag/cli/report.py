@@ -47,7 +47,8 @@ def run(args: Namespace) -> None:
 
     tagger = load_tagger(args)
     config, turns = tagger.model.config, sum(len(dialogue["turns"]) for dialogue in dialogues)
-    scored = config.labels if args.unit == "turn" else {}  # A turn's gold label is not that of each of its sentences.
+    single = {task: names for task, names in config.all_labels.items() if not config.is_multiple(task)}
+    scored = single if args.unit == "turn" else {}  # A turn's gold label is not that of each of its sentences.
     for task, names in scored.items():
         if problem := spell_gold(dialogues, task, names):
             logger.warning("In %s, so that task's gold labels are left out.", problem)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from turntag.configuration.encoders import TurntagConfig
 from turntag.configuration.validation import check_names
 from turntag.data.schema import TASKS, Task
+from turntag.data.taught import check_task_name
 from turntag.errors import require
 
 USUAL_POLARITY = {
@@ -28,9 +29,11 @@ class TaggerConfig(TurntagConfig):
         language: The ISO 639 code of the language that the model knows, or a list of them. A turn in any other
             language gets no confident score.
         signals: Names of yes-or-no facts that the model also estimates for each turn, from the whole dialogue.
+        taught: For each task that `teach` has added: its `labels`, whether a turn may have `multiple` ones, and its
+            cross-validated `scores`.
     """
 
-    keys_to_ignore_at_inference = ["signal_logits", "kernel_weights", "step_probabilities"]
+    keys_to_ignore_at_inference = ["signal_logits", "taught_logits", "kernel_weights", "step_probabilities"]
 
     act_labels: list[str] = field(default_factory=list)
     sentiment_labels: list[str] = field(default_factory=list)
@@ -39,6 +42,7 @@ class TaggerConfig(TurntagConfig):
     temperatures: dict[str, float] = field(default_factory=dict)
     language: str | list[str] | None = None
     signals: list[str] = field(default_factory=list)
+    taught: dict[str, dict[str, Any]] = field(default_factory=dict)
     hidden_size: int = 128
     dropout: float = 0.2
 
@@ -54,6 +58,20 @@ class TaggerConfig(TurntagConfig):
         return {task: names for task in TASKS if (names := getattr(self, f"{task}_labels"))}
 
     @property
+    def taught_labels(self) -> dict[str, list[str]]:
+        """The label names of each taught task. The tasks are sorted, as they are in a saved config."""
+        return {task: self.taught[task]["labels"] for task in sorted(self.taught)}
+
+    @property
+    def all_labels(self) -> dict[str, list[str]]:
+        """The label names of every task, trained or taught."""
+        return dict([*self.labels.items(), *self.taught_labels.items()])
+
+    def is_multiple(self, task: str) -> bool:
+        """Whether a turn may have any number of a task's labels."""
+        return bool(self.taught.get(task, {}).get("multiple"))
+
+    @property
     def languages(self) -> list[str]:
         """The languages that the model knows. The list is empty if it does not say."""
         return [self.language] if isinstance(self.language, str) else self.language or []
@@ -67,6 +85,11 @@ class TaggerConfig(TurntagConfig):
             "language must be a code such as en, or a list of such codes.",
         )
         require(len(set(self.signals)) == len(self.signals), "signals names a signal twice.")
+        for name, taught in self.taught.items():
+            check_task_name(name)
+            given = taught.get("labels")
+            valid = isinstance(given, list) and all(isinstance(label, str) for label in given)
+            require(valid and given, f"The taught task {name} needs a list of labels.")
         check_names(self.polarity or {}, self.sentiment_labels, "polarity")
         check_names([*self.logit_offsets, *self.temperatures], self.labels, "The calibration")
         require(all(value > 0 for value in self.temperatures.values()), "temperatures must be positive.")

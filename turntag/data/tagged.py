@@ -7,6 +7,8 @@ from typing import Required, TypedDict
 class TaggedTurn(TypedDict, total=False):
     """A turn with its predictions. It has the three keys of a task only if the model has that task.
 
+    A taught task such as `topic` adds the same three. With multiple labels, `topic` and `topic_score` are lists.
+
     Attributes:
         turn: Its position in the dialogue, from 0.
         sentence: Its position in its turn, from 0, with `unit="sentence"`.

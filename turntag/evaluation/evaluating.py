@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from turntag.data import find_corpus, read_dialogues
 from turntag.errors import InputError, require
-from turntag.evaluation.gold import spell_gold
+from turntag.evaluation.gold import has_gold, spell_gold
 from turntag.evaluation.scores import check_protocol
 from turntag.evaluation.tagged import score_tagged, with_gold
 from turntag.progress import with_progress
@@ -36,7 +36,8 @@ def evaluate(
     Args:
         tagger: What `turntag.load` returns.
         dialogues: Whatever `load_dialogues` takes or returns. Turns without a label, or with a coarse one (`a|b`),
-            are context and are not scored. A label that the model lacks is refused.
+            are context and are not scored, unless the task has multiple labels.
+            A label that the model lacks is refused.
         split: The split to score, if the data has splits.
         protocol: `"macro"` or `"mastodon"`. By default a named corpus's own, and otherwise `"macro"`.
         tasks: The only task or tasks to score.
@@ -50,15 +51,16 @@ def evaluate(
 
     protocol = protocol or protocol_of(dialogues)
     check_protocol(protocol)
-    labels: dict[Any, list[str]] = dict(tagger.model.config.labels)
+    config = tagger.model.config
+    labels = config.all_labels
     asked = list(labels) if tasks is None else [tasks] if isinstance(tasks, str) else list(tasks)
     for task in asked:
         require(task in labels, f"The model has no task {task!r}. It has: {', '.join(labels)}.")
     gold = list(read_dialogues(dialogues, split=split))
-    scored = [task for task in asked if any(turn.get(task) for dialogue in gold for turn in dialogue["turns"])]
+    scored = [task for task in asked if has_gold(gold, task)]
     require(scored, f"The data has no {' or '.join(asked)} labels to score this model by.")
     for task in scored:
-        if problem := spell_gold(gold, task, labels[task]):
+        if problem := spell_gold(gold, task, labels[task], config.is_multiple(task)):
             raise InputError(
                 f"In {problem}. It has: {', '.join(labels[task])}. "
                 "Use a model trained on these labels, or score another task alone."

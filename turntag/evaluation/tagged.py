@@ -53,13 +53,39 @@ def score_tagged(
     scores: dict[str, dict[str, Any]] = {}
     for task in tasks:
         labelled = [turn for turn in turns if turn.get(task) is not None and turn.get(f"gold_{task}") is not None]
-        if labelled:
+        if labelled and isinstance(labelled[0][task], list):
+            scores[task] = _score_multiple(labelled, task)
+        elif labelled:
             gold, predicted = [turn[f"gold_{task}"] for turn in labelled], [turn[task] for turn in labelled]
             scores[task] = score_words(gold, predicted, task, protocol)
             scores[task]["calibration_error"] = calibration_error(
                 [turn[f"{task}_score"] for turn in labelled], [a == b for a, b in zip(gold, predicted, strict=True)]
             )
     return scores
+
+
+def _score_multiple(turns: Sequence[Row], task: str) -> dict[str, Any]:
+    """Each label is scored as a question of yes or no. `accuracy` is the share of turns with just the right labels."""
+    gold, predicted = ([set(turn[key]) for turn in turns] for key in (f"gold_{task}", task))
+    classes = {}
+    for label in sorted(set().union(*gold, *predicted)):
+        has, got = ([int(label in own) for own in side] for side in (gold, predicted))
+        classes[label] = score_task(has, got, ["no", "yes"], task)["classes"]["yes"]
+    means = {
+        name: sum(row[name] for row in classes.values()) / max(len(classes), 1)
+        for name in ("precision", "recall", "f1")
+    }
+    support = sum(row["support"] for row in classes.values())
+    confidences = [score for turn in turns for score in turn[f"{task}_score"]]
+    hits = [label in own for turn, own in zip(turns, gold, strict=True) for label in turn[task]]
+    return means | {
+        "accuracy": sum(a == b for a, b in zip(gold, predicted, strict=True)) / len(turns),
+        "macro_f1": means["f1"],
+        "weighted_f1": sum(row["f1"] * row["support"] for row in classes.values()) / max(support, 1),
+        "turns": len(turns),
+        "classes": classes,
+        "calibration_error": calibration_error(confidences, hits) if hits else 0.0,
+    }
 
 
 def score_words(gold: Sequence[str | None], predicted: Sequence[str], task: str, protocol: str) -> dict[str, Any]:

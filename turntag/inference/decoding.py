@@ -42,13 +42,18 @@ class Decoder:
             {"turn": position, "speaker": turn["speaker"], "text": turn["text"]}
             for position, turn in zip(prediction.positions, prediction.turns, strict=True)
         ]
-        for task, names in self.config.labels.items():
-            values, score_key = logits[f"{task}_logits"], f"{task}_score"
-            distributions = values.softmax(-1)
+        if taught := self.config.taught_labels:
+            parts = logits["taught_logits"].split(list(map(len, taught.values())), dim=1)
+            by_task = dict(zip(taught, parts, strict=True))
+        for task, names in self.config.all_labels.items():
+            values, multiple = (
+                by_task[task] if task in taught else logits[f"{task}_logits"],
+                self.config.is_multiple(task),
+            )
+            distributions = values.sigmoid() if multiple else values.softmax(-1)
             if any(prediction.foreign):
-                distributions[torch.tensor(prediction.foreign)] = 1 / len(names)
-            for row, best, score in zip(rows, values.argmax(-1).tolist(), distributions.amax(-1).tolist(), strict=True):
-                row[task], row[score_key] = names[best], score
+                distributions[torch.tensor(prediction.foreign)] = 1 / (2 if multiple else len(names))
+            (_add_likely if multiple else _add_best)(rows, task, names, values, distributions)
             if probabilities:
                 _add_named(rows, f"{task}_probabilities", names, distributions)
         if signals:
@@ -66,6 +71,19 @@ class Decoder:
                 "Some turns are not in this model's language (%s). Their labels are guesses, scored at chance.",
                 ", ".join(self.config.languages),
             )
+
+
+def _add_best(rows: list[Any], task: str, names: list[str], logits: Tensor, scores: Tensor) -> None:
+    score_key = f"{task}_score"
+    for row, best, score in zip(rows, logits.argmax(-1).tolist(), scores.amax(-1).tolist(), strict=True):
+        row[task], row[score_key] = names[best], score
+
+
+def _add_likely(rows: list[Any], task: str, names: list[str], logits: Tensor, scores: Tensor) -> None:
+    """Every label that is likelier than not, the likeliest first."""
+    orders, counts = logits.argsort(descending=True).tolist(), (logits > 0).sum(1).tolist()
+    for row, order, count, own in zip(rows, orders, counts, scores.tolist(), strict=True):
+        row[task], row[f"{task}_score"] = ([values[at] for at in order[:count]] for values in (names, own))
 
 
 def _add_named(rows: list[Any], key: str, names: list[str], values: Tensor) -> None:

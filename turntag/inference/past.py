@@ -1,5 +1,6 @@
 """Labelling a turn from that turn and earlier ones only."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -33,17 +34,18 @@ def past_logits(
         positions: For each of `ends`, how many turns precede it in its dialogue.
     """
     lengths, speakers = np.minimum(positions + 1, HISTORY), np.array(turns.speakers)
-    logits: dict[str, list[Tensor]] = {f"{task}_logits": [] for task in model.config.labels}
+    logits: dict[str, list[Tensor]] = defaultdict(list)
     for block in blocks(lengths, 2048):
         sizes, stops = lengths[block], ends[block] + 1
-        if vectors is None:
+        inputs = {}
+        if vectors is None or model.config.taught:  # Taught tasks read the tokens too.
             windows = map(slice, stops - sizes, stops)
             inputs = model_inputs(model, [EncodedDialogue(turns.tokens[at], turns.speakers[at], {}) for at in windows])
-        else:
+        if vectors is not None:
             index = ranges(stops - sizes, sizes)
             speaker_ids = pad(sizes, model.device).to_grid(torch.from_numpy(speakers[index]).to(model.device), -1)
-            inputs = {"speaker_ids": speaker_ids, "turn_vectors": vectors[index]}
+            inputs |= {"speaker_ids": speaker_ids, "turn_vectors": vectors[index]}
         outputs = model(**inputs, output_signals=False, return_dict=True)
-        for name, parts in logits.items():
-            parts.append(outputs[name][np.arange(len(sizes)), sizes - 1])
+        for name, values in outputs.items():
+            logits[name].append(values[np.arange(len(sizes)), sizes - 1])
     return {name: torch.cat(parts) for name, parts in logits.items()}

@@ -135,6 +135,34 @@ class DialogueTaggingPipeline(Pipeline):
         """Begin a live conversation, to which turns are added one by one."""
         return Conversation(self.model, self._decoder, probabilities)
 
+    def teach(
+        self,
+        dialogues: Any = None,
+        *,
+        task: str,
+        labels: Any = None,
+        multiple: bool = False,
+        allow_none: bool | None = None,
+        **reading: Any,
+    ) -> "DialogueTaggingPipeline":
+        """A new tagger that also gives `task` and `task_score`. Its scores are in `model.config.taught[task]`.
+
+        Args:
+            dialogues: Whatever `load_dialogues` takes, in which some turns have a label in the field or column `task`.
+            labels: A YAML file or a mapping that gives each label a `description`, `examples` or both.
+            multiple: Whether a turn may have any number of labels.
+            allow_none: Whether a turn that fits no label gets `none`. By default it does if `labels` is given.
+            reading: `columns` and `encoding`, as for `load_dialogues`. `columns` may name the task's column too.
+        """
+        from turntag.teaching.lesson import read_lesson
+        from turntag.teaching.teaching import teach
+
+        check_names(reading, ["columns", "encoding"], "teach")
+        lesson = read_lesson(task, dialogues, labels, multiple=multiple, allow_none=allow_none, **reading)
+        options = self._preprocess_params | self._forward_params | self._postprocess_params
+        model = teach(unwrap(self.model), lesson)
+        return type(self)(model, task=TASK, device=self.device, batch_size=self._batch_size, **options)
+
     def save_pretrained(self, save_directory: str | PathLike, **kwargs: Any) -> None:
         unwrap(self.model).save_pretrained(save_directory, **kwargs)
 

@@ -10,7 +10,7 @@ from turntag.configuration import TaggerConfig
 from turntag.data.schema import Task
 from turntag.errors import require
 
-_NOT_KEPT = {"language", "signals", "transformers_version", "architectures"}
+_NOT_KEPT = {"language", "signals", "taught", "transformers_version", "architectures"}
 
 
 def changed_config(old: TaggerConfig, labels: dict[Task, list[str] | None], settings: dict[str, Any]) -> TaggerConfig:

@@ -1,5 +1,6 @@
 """An encoder under a dialogue head."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
@@ -21,7 +22,10 @@ from turntag.modeling.losses import Target
 from turntag.modeling.relabelling import changed_config, copy_weights
 from turntag.modeling.signals import SignalHead, signal_loss
 from turntag.modeling.structure import Structure
+from turntag.modeling.taught import TaughtHead, hashed_wording, turn_features
 from turntag.modeling.word_vectors import Words
+
+logger = logging.getLogger("turntag")
 
 
 @dataclass
@@ -32,6 +36,7 @@ class DialogueTaggingOutput(ModelOutput):
         act_logits: `[dialogues, turns, acts]`.
         sentiment_logits: `[dialogues, turns, sentiments]`.
         signal_logits: `[dialogues, turns, signals]`, for a model that has signals. Each goes through a sigmoid.
+        taught_logits: `[dialogues, turns, labels]`, for the tasks of `config.taught_labels`, one after the other.
         kernel_weights: With `explain`, BCDCN's kernels by channel: `[dialogues, turns, heads, k]` for each layer.
         step_probabilities: With `explain`, DARER's estimates by task: `[dialogues, turns, labels]` for each step.
     """
@@ -40,6 +45,7 @@ class DialogueTaggingOutput(ModelOutput):
     act_logits: Tensor | None = None
     sentiment_logits: Tensor | None = None
     signal_logits: Tensor | None = None
+    taught_logits: Tensor | None = None
     kernel_weights: dict[Task, list[Tensor]] | None = None
     step_probabilities: dict[Task, list[Tensor]] | None = None
 
@@ -56,6 +62,7 @@ class TaggerModel(TurntagModel):
         super().__init__(config, backbone)
         self.head = self.head_class(config, config.encoder_config.hidden_size)
         self.signal_head = SignalHead(config, config.encoder_config.hidden_size) if config.signals else None
+        self.taught_head = TaughtHead(config) if config.taught else None
         self.post_init()
 
     @classmethod
@@ -106,8 +113,9 @@ class TaggerModel(TurntagModel):
         """A copy to fine-tune on other labels. Labels that both sets have keep their weights; new ones start afresh.
 
         A task that is left out stays as it is, and `[]` removes one. The copy has no signals unless `settings` name
-        some: fine-tuning without their labels would make them wrong.
+        some: fine-tuning without their labels would make them wrong. Nor has it taught tasks.
         """
+        self._warn_of_stale_tasks()
         normalize = settings.pop("normalize", self.processor.normalize)
         config = changed_config(self.config, {"act": act_labels, "sentiment": sentiment_labels}, settings)
         model = type(self)(config)
@@ -119,6 +127,24 @@ class TaggerModel(TurntagModel):
     def drop_signals(self) -> None:
         """Remove the signals, before training that has no labels for them."""
         self.config.signals, self.signal_head = [], None
+
+    def drop_taught(self) -> None:
+        """Remove the taught tasks, before training changes the vectors that they read."""
+        self._warn_of_stale_tasks()
+        self.config.taught, self.taught_head = {}, None
+
+    def _warn_of_stale_tasks(self) -> None:
+        if self.config.taught:
+            names = ", ".join(self.config.taught)
+            logger.warning("Fine-tuning would make taught tasks wrong, so it drops them: %s. Teach them again.", names)
+
+    def turn_features(
+        self, vectors: Tensor, logits: list[Tensor], input_ids: Tensor, turn_ids: Tensor, structure: Structure
+    ) -> list[Tensor]:
+        """What taught tasks read, from the turns' vectors, their logits for each trained task, and their tokens."""
+        words = (turn_ids >= 0) & ~torch.isin(input_ids, input_ids.new_tensor(self.processor.tokenizer.all_special_ids))
+        wording = hashed_wording(input_ids[words], turn_ids[words], len(structure))
+        return turn_features(vectors, wording, logits, structure)
 
     @can_return_tuple
     def forward(
@@ -155,12 +181,15 @@ class TaggerModel(TurntagModel):
             explain: Whether to return `kernel_weights` or `step_probabilities` too.
             signal_labels: `[dialogues, turns, signals]`: probabilities, or a negative number where none is known.
             output_signals: Whether a model that has signals computes them.
-            turn_vectors: `[all turns, encoder size]`: what `encode` gave, in place of the tokens.
+            turn_vectors: `[all turns, encoder size]`: what `encode` gave, in place of the tokens. Taught tasks
+                need the tokens too.
             label_smoothing: The share of each act and sentiment label that the loss spreads evenly over all labels.
             unused: What PEFT's wrappers pass to every model, such as `attention_mask`. Each must be `None`.
         """
         check_names([name for name, value in unused.items() if value is not None and value is not False], (), "forward")
         require(signal_labels is None or self.config.signals, "signal_labels need a model whose config has signals.")
+        if self.config.taught and self.training and (act_labels is not None or sentiment_labels is not None):
+            self.drop_taught()
         structure = Structure(speaker_ids)
         if turn_vectors is None:
             if input_ids is None or sequence_lengths is None or turn_ids is None:
@@ -168,7 +197,10 @@ class TaggerModel(TurntagModel):
             turn_vectors = self.encode(speaker_ids, input_ids, sequence_lengths, turn_ids, token_type_ids)
         with torch.autocast(turn_vectors.device.type, enabled=False):  # The heads are small, and gain nothing from it.
             estimates = self.head(turn_vectors, structure)
-            logits = {task: self._calibrated(task, estimate) for task, estimate in estimates.items()}
+            logits: dict[str, Tensor] = {task: self._calibrated(task, estimate) for task, estimate in estimates.items()}
+            if self.taught_head is not None and input_ids is not None and turn_ids is not None:
+                features = self.turn_features(turn_vectors, list(logits.values()), input_ids, turn_ids, structure)
+                logits["taught"] = self.taught_head(features)
             if self.signal_head is not None and (output_signals or signal_labels is not None):
                 final = [estimate.steps[-1] for estimate in estimates.values()]
                 logits["signal"] = self.signal_head(turn_vectors, final, structure).float()

@@ -70,7 +70,7 @@ def is_replaceable(path: Path) -> bool:
 def render_card(config: TurntagConfig) -> str:
     """The card as Markdown, which ends in a checksum by which edits are noticed."""
     provenance: dict[str, Any] = {"splits": {}, "settings": {}, "results": [], "card": {}} | config.provenance
-    said, labels = provenance["card"], getattr(config, "labels", {})
+    said, labels = provenance["card"], getattr(config, "all_labels", {})
     data = _union(provenance.get("data"), provenance.get("earlier_data"), said.get("dataset"))
     head = config.model_type.removeprefix("turntag-")
     metadata = {
@@ -78,7 +78,7 @@ def render_card(config: TurntagConfig) -> str:
         "pipeline_tag": "text-classification" if labels else "feature-extraction",
         "base_model": provenance.get("base_model"),
         "language": getattr(config, "language", None),
-        "license": default_license(data),
+        "license": default_license([*data, *(["own-data"] if getattr(config, "taught", None) else [])]),
         "datasets": [name for name in data if _HUB_ID.fullmatch(name)] or None,
         **_described(config),
         "tags": _union(["dialogue-tagging", "dialogue-act", "sentiment-analysis", head], said.get("tags")),

@@ -150,6 +150,7 @@ class DialogueTrainer(SavingTrainer, ScoringTrainer):
         record_data(model.config, self._data_names, self.train_dataset, self.eval_dataset, self._start)
         self._keep_missing_task(counts)
         model.drop_signals()
+        model.drop_taught()
         correct_for_priors(model.config, counts, args.prior_correction or {})
         self._run.enter_context(trainable_weights(model, args))
         record_settings(model.config, args, learning_rates(model, args))

@@ -166,13 +166,15 @@ class _Table:
 
 
 def _flat(row: Row) -> dict[str, Any]:
-    """Give each entry of a dict, such as `act_probabilities`, its own column."""
+    """Give each entry of a dict, such as `act_probabilities`, its own column, and join multiple labels as `a|b`."""
     flat = {}
     for name, value in row.items():
         if type(value) is str and value.isascii() and name.isascii():
             flat[name] = value
         elif isinstance(value, dict):
             flat.update({well_formed(f"{name}.{key}"): _cell(inner) for key, inner in value.items()})
+        elif isinstance(value, list) and (f"{name}_score" in row or (name.endswith("_score") and name[:-6] in row)):
+            flat[well_formed(name)] = well_formed("|".join(map(str, value)))
         else:
             flat[well_formed(name)] = _cell(value)
     return flat

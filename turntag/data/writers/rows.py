@@ -6,7 +6,8 @@ from typing import Any
 
 from turntag.data.readers.columns import plain
 from turntag.data.schema import TASKS, Dialogue
-from turntag.data.tagged import TaggedTurn
+from turntag.data.tagged import TaggedTurn, tasks_of
+from turntag.data.taught import gold_column
 
 Row = Mapping[str, Any]  # A tagged turn with further columns, or a line of a summary.
 Results = Iterable[tuple[Dialogue, Sequence[TaggedTurn]]]
@@ -17,7 +18,10 @@ def dialogue_rows(dialogue: Dialogue, tagged: Sequence[TaggedTurn], number: int)
     name, turns = dialogue.get("id", str(number)), dialogue["turns"]
     rows: list[dict[str, Any]] = [{"dialogue_id": name, **turn} for turn in tagged]
     columns = {f"gold_{task}": gold for task in TASKS if any(gold := [turn.get(task) for turn in turns])}
-    if rows and (extras := dialogue.get("extras")):
+    if rows and (extras := dict(dialogue.get("extras", {}))):
+        for task in tasks_of(rows[0]):
+            if task not in TASKS and (source := gold_column(dialogue, task)):
+                columns[f"gold_{task}"] = extras.pop(source)
         columns |= dict(zip(_renamed(tuple(extras), tuple(rows[0])), extras.values(), strict=True))
     for column, values in columns.items():
         for row in rows:

@@ -56,7 +56,9 @@ def _shown(row: Row, predicted: Sequence[str]) -> Row:
     shown = {name: row[name] for name in ("turn", "sentence", "time", "speaker") if name in row}
     for task in dict.fromkeys([*TASKS, *predicted]):
         if task in predicted:
-            shown[task] = f"{row[task]} {row[f'{task}_score']:.2f}"
+            labels, scores = row[task], row[f"{task}_score"]
+            pairs = zip(labels, scores, strict=True) if isinstance(labels, list) else [(labels, scores)]
+            shown[task] = ", ".join(f"{label} {score:.2f}" for label, score in pairs)
         if f"gold_{task}" in row:
             shown[f"gold {task}"] = row[f"gold_{task}"]
         for label, probability in row.get(f"{task}_probabilities", {}).items():

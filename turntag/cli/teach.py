@@ -1,0 +1,52 @@
+"""Add a task with your own labels to a model, from a few examples."""
+
+import logging
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from pathlib import Path
+
+from turntag.cli.options import add_reading, given, reading
+from turntag.errors import require
+
+logger = logging.getLogger("turntag")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--task", required=True, metavar="NAME", help="the task's name, and that of its column")
+    parser.add_argument(
+        "--data", nargs="+", action="extend", metavar="FILE", help="conversations in which some turns have a label"
+    )
+    parser.add_argument("--labels", metavar="YAML", help="a description and example texts for each label")
+    parser.add_argument("--multiple", action="store_true", help="let a turn have any number of labels")
+    parser.add_argument(
+        "--allow-none",
+        action=BooleanOptionalAction,
+        help="label a turn that fits no label as none (default: on with --labels)",
+    )
+    parser.add_argument("--model", help="a bundled model such as tiny, a folder or a Hub id (default: chat)")
+    parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
+    parser.add_argument("--output-dir", required=True, help="where the taught model goes")
+    parser.add_argument("--overwrite", action="store_true", help="replace the model in the output folder")
+    add_reading(parser)
+
+
+def run(args: Namespace) -> None:
+    from turntag.teaching.advice import describe
+    from turntag.teaching.lesson import read_lesson
+
+    folder = Path(args.output_dir)
+    require(not folder.is_file(), f"{folder} is a file. Give a folder for the output.")
+    require(
+        args.overwrite or not (folder / "config.json").exists(),
+        f"{folder} holds a finished model. Choose another folder, or replace it with --overwrite.",
+    )
+    lesson = read_lesson(
+        args.task, args.data, args.labels, multiple=args.multiple, allow_none=args.allow_none, **reading(args)
+    )
+
+    from turntag.inference import load
+    from turntag.teaching.teaching import teach
+
+    model = teach(load(**given(args, "model", "device")).model, lesson)
+    model.save_pretrained(folder)
+    print(describe(args.task, model.config.taught[args.task]))
+    logger.info("Wrote %s", folder)
