@@ -62,8 +62,8 @@ def __getattr__(name: str) -> Any:
     """Import a public name at its first use, so that only those who train wait for the training stack."""
     if name in __all__:
         for module in _MODULES:
-            if name in (names := vars(import_module(f"turntag.{module}"))):
-                return names[name]
+            if found := getattr(import_module(f"turntag.{module}"), name, None):
+                return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

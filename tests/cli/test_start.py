@@ -38,6 +38,7 @@ def imports(*arguments, status, cwd):
         ("-mturntag predict bad.jsonl", 2),
         ("turntag report bad.jsonl --output report.html", 2),
         ("turntag evaluate --data bad.jsonl", 2),
+        ("turntag pretrain --data bad.jsonl --encoder none --output-dir out", 2),
         ("turntag push . ana/tagger", 2),
     ],
 )
@@ -45,6 +46,15 @@ def test_help_and_refusals_import_no_heavy_library(line, status, tmp_path):
     (tmp_path / "turntag").write_text("import sys\nfrom turntag.cli import main\nsys.exit(main())")
     (tmp_path / "bad.jsonl").write_text('{"turns": ["Hi"]}\n' * 2000 + "{")
     assert not HEAVY & imports(*line.split(), status=status, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("data", ["missing.csv", "unlabelled.jsonl", "labelled.jsonl --dev-data unlabelled.jsonl"])
+def test_train_refuses_bad_data_before_it_imports_torch(data, tmp_path):
+    (tmp_path / "unlabelled.jsonl").write_text('{"turns": ["Hi"]}')
+    (tmp_path / "labelled.jsonl").write_text('{"turns": [{"text": "Hi", "act": "greeting"}]}')
+    found = imports(*f"-m turntag train --output-dir out --data {data}".split(), status=2, cwd=tmp_path)
+    assert HEAVY & found <= {"huggingface_hub"}
+    assert not (tmp_path / "out").exists()
 
 
 def test_predict_starts_without_the_training_stack(model, tmp_path):

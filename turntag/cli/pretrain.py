@@ -4,7 +4,7 @@ import logging
 from argparse import ArgumentParser, Namespace
 
 from turntag.cli.options import add_output_dir, add_reading, given, reading
-from turntag.data import load_dialogues
+from turntag.data import read_dialogues
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    dialogues = load_dialogues(args.data, "train", **reading(args))
+    dialogues = list(read_dialogues(args.data, split="train", **reading(args)))
 
     from turntag.training.pretraining import pretrain
 

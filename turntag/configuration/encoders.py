@@ -6,8 +6,8 @@ from typing import Any, Literal
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
-from turntag.configuration.validation import check_names, check_types
 from turntag.errors import require
+from turntag.validation import check_names, check_types
 
 FORMAT_VERSION = 2  # Adds attention pooling, signals and lists of languages to version 1, which is still read.
 

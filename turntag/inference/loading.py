@@ -12,12 +12,12 @@ from transformers.pipelines import PIPELINE_REGISTRY
 from transformers.utils import find_adapter_config_file
 
 from turntag.configuration import TaggerConfig
-from turntag.configuration.validation import check_names
 from turntag.errors import InputError, require
 from turntag.inference.pipeline import TASK, DialogueTaggingPipeline
 from turntag.modeling import TaggerModel
 from turntag.modeling.checks import check_weights
 from turntag.modeling.pretrained import DOWNLOAD_OPTIONS, HUB_OPTIONS, as_dtype, loading
+from turntag.validation import check_names
 
 CHECKPOINTS = Path(__file__).parents[1] / "checkpoints"
 BUNDLED = ("chat", "tiny")

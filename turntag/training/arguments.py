@@ -10,10 +10,10 @@ import torch
 from transformers import TrainingArguments
 from transformers.trainer_utils import HubStrategy
 
-from turntag.configuration.validation import check_names, check_types
 from turntag.data.schema import TASKS
 from turntag.errors import require
 from turntag.evaluation.scores import check_protocol
+from turntag.validation import check_names, check_types
 
 _CHECKED = {field.name for field in fields(TrainingArguments) if field.type in (int, float, bool)}
 HEAD_LEARNING_RATE = 1e-3

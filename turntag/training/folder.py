@@ -11,12 +11,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 from safetensors import SafetensorError, safe_open
-from transformers.trainer import TRAINER_STATE_NAME
 
 from turntag.errors import InputError, require
 
 logger = logging.getLogger("turntag")
 
+TRAINER_STATE_NAME = "trainer_state.json"
 OVERWRITE = "--overwrite (in Python, DialogueTrainingArguments(..., overwrite=True))"
 FINISHED = "{} holds a finished model. Choose another folder, or replace it with " + OVERWRITE + "."
 _EARLIER_RUN = (

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from turntag.configuration.validation import check_names, check_types
 from turntag.data import (
     CORPORA,
     TASKS,
@@ -22,9 +21,9 @@ from turntag.data import (
     split_label,
 )
 from turntag.errors import require
-from turntag.inference import load
-from turntag.training.provenance import PRIVATE_DATA
+from turntag.validation import check_names, check_types
 
+PRIVATE_DATA = "own-data"  # What a model card calls a user's files.
 _SURE = 0.8
 _PUNCTUATION = re.compile(r"[.,!?;:\"()]")
 
@@ -133,6 +132,8 @@ class Source:
 
     def _pseudo_labelled(self, dialogues: list[list[Turn]], teacher: str, chance: random.Random) -> list[list[Turn]]:
         """Copies with the teacher's labels. It reads a repeated dialogue once."""
+        from turntag.inference import load
+
         tagger, distinct = load(teacher), {id(turns): turns for turns in dialogues}
         guesses: dict[int, Any] = dict(zip(distinct, tagger.stream(distinct.values(), probabilities=True), strict=True))
         labelled = [[turn.copy() for turn in turns] for turns in dialogues]

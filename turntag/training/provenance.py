@@ -10,8 +10,6 @@ from turntag.errors import require
 from turntag.training.arguments import DialogueTrainingArguments
 from turntag.training.folder import OVERWRITE
 
-PRIVATE_DATA = "own-data"
-
 _SETTINGS = (
     *("num_train_epochs", "learning_rate", "head_learning_rate", "layer_decay", "lr_scheduler_type", "warmup_steps"),
     *("weight_decay", "per_device_train_batch_size", "gradient_accumulation_steps", "world_size", "max_grad_norm"),

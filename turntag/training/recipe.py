@@ -1,16 +1,19 @@
-"""Recipes: a training run in a small YAML file."""
+"""Recipes: a training run in a small YAML file. A recipe and its data are checked before torch is imported."""
 
 import re
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import yaml
 
-from turntag.configuration.validation import check_names, check_types
+from turntag.data import Turn, label_counts
 from turntag.errors import InputError, require
+from turntag.progress import is_first_process
+from turntag.training.folder import exclusive, nothing_to_resume
 from turntag.training.mixture import Source
+from turntag.validation import check_names, check_types
 
 RECIPES = Path(__file__).parent / "recipes"
 
@@ -54,6 +57,13 @@ def _nested(key: str, value: str) -> dict[str, Any]:
     return {first: _nested(rest, value) if rest else _parse(value, f"The value of {key}")}
 
 
+class RecipeData(NamedTuple):
+    """Each source's training and development dialogues, and those of `dev_data` if the recipe has it."""
+
+    splits: list[tuple[list[list[Turn]], list[list[Turn]]]]
+    development: list[list[Turn]] | None
+
+
 @dataclass
 class Recipe:
     """What to train, on what, and how. `docs/training.md` describes each field."""
@@ -75,6 +85,22 @@ class Recipe:
             raise InputError("There is nothing to train on. Give --data, or a recipe that has data.")
         return [Source.from_entry(entry) for entry in ([self.data] if isinstance(self.data, str) else self.data)]
 
+    def read_data(self) -> RecipeData:
+        sources = self.sources
+        splits = [source.load() for source in sources]
+        require(
+            any(source.teacher for source in sources) or any(_has_labels(training) for training, _ in splits),
+            "The training data has no act or sentiment labels. Name a column with --column.",
+        )
+        if not self.dev_data:
+            return RecipeData(splits, None)
+        development = replace(sources[0], name=self.dev_data).read("validation")
+        require(
+            _has_labels(development),
+            f"{self.dev_data} has no act or sentiment labels, so it cannot be scored. Label it, or leave it out.",
+        )
+        return RecipeData(splits, development)
+
     @classmethod
     def load(cls, name: str | PathLike | dict[str, Any] | None = None, *assignments: str, **changes: Any) -> Self:
         """Read an installed recipe or a file. Apply `changes`, then `assignments` such as "training.seed=1"."""
@@ -89,6 +115,23 @@ class Recipe:
             f"The recipe {name if isinstance(name, str) else ''}".strip(),
         )
         return cls(**settings)
+
+
+def run_recipe(recipe: Recipe, output_dir: str | PathLike, *, resume: bool = False, overwrite: bool = False) -> None:
+    """Train, and leave the finished model in `output_dir`. With `resume`, a finished run is left as it is."""
+    folder = Path(output_dir)
+    with exclusive(folder, is_first_process()):
+        if nothing_to_resume(folder, resume, overwrite):
+            return
+        data = recipe.read_data()
+
+        from turntag.training.run import train
+
+        train(recipe, data, folder, resume, overwrite)
+
+
+def _has_labels(dialogues: list[list[Turn]]) -> bool:
+    return any(label_counts(dialogues).values())
 
 
 def _read(name: str | PathLike | dict[str, Any], depth: int = 0) -> dict[str, Any]:

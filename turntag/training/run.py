@@ -1,14 +1,12 @@
 """Carrying out a recipe."""
 
 import logging
-from dataclasses import fields, replace
-from os import PathLike
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from transformers import set_seed
 
-from turntag.configuration.validation import check_names
 from turntag.data import label_counts, shared_dialogues
 from turntag.errors import InputError, require
 from turntag.evaluation import protocol_of
@@ -16,32 +14,29 @@ from turntag.modeling import HEADS, TaggerModel
 from turntag.training.arguments import DialogueTrainingArguments
 from turntag.training.averaging import average_models
 from turntag.training.dataset import Dialogues
-from turntag.training.folder import exclusive, nothing_to_resume, remove_checkpoints
+from turntag.training.folder import remove_checkpoints
 from turntag.training.mixture import Source
-from turntag.training.recipe import Recipe
+from turntag.training.recipe import Recipe, RecipeData
 from turntag.training.splits import hold_out, labels_of
 from turntag.training.trainer import DialogueTrainer
+from turntag.validation import check_names
 
 logger = logging.getLogger("turntag")
 
 
-def run_recipe(recipe: Recipe, output_dir: str | PathLike, *, resume: bool = False, overwrite: bool = False) -> None:
-    """Train, and leave the finished model in `output_dir`. With `resume`, a finished run is left as it is."""
-    folder = Path(output_dir)
+def train(recipe: Recipe, data: RecipeData, folder: Path, resume: bool, overwrite: bool) -> None:
+    """Train on data that is read already, save the model, and delete the checkpoints."""
     args = recipe_arguments(recipe, output_dir=str(folder), overwrite=overwrite)
-    with exclusive(folder, args.should_save):
-        if nothing_to_resume(folder, resume, overwrite):
-            return
-        training, development = load_splits(recipe, args)
-        if args.should_save:
-            _describe(training, development)
-        trainer = build_trainer(recipe, args, training, development)
-        trainer.train(resume)
-        trainer.save_model()
-        trainer.accelerator.wait_for_everyone()
-        if args.should_save:
-            remove_checkpoints(folder)
-        trainer.accelerator.wait_for_everyone()
+    training, development = load_splits(recipe, args, data)
+    if args.should_save:
+        _describe(training, development)
+    trainer = build_trainer(recipe, args, training, development)
+    trainer.train(resume)
+    trainer.save_model()
+    trainer.accelerator.wait_for_everyone()
+    if args.should_save:
+        remove_checkpoints(folder)
+    trainer.accelerator.wait_for_everyone()
 
 
 def recipe_arguments(recipe: Recipe, **changes: Any) -> DialogueTrainingArguments:
@@ -92,13 +87,13 @@ def _build_model(recipe: Recipe, training: Dialogues, development: Dialogues) ->
     return HEADS[recipe.head or "darer"].from_encoder(str(recipe.encoder), **settings)
 
 
-def load_splits(recipe: Recipe, args: DialogueTrainingArguments) -> tuple[Dialogues, Dialogues]:
+def load_splits(
+    recipe: Recipe, args: DialogueTrainingArguments, data: RecipeData | None = None
+) -> tuple[Dialogues, Dialogues]:
     """Training and development dialogues. Any are held out before augmenting, and before a vocabulary is built."""
     sources = recipe.sources
-    splits: list[tuple[list, list]] = [source.load() for source in sources]
-    if recipe.dev_data:
-        development = replace(sources[0], name=recipe.dev_data).read("validation")
-    else:
+    splits, development = data or recipe.read_data()
+    if development is None:
         if not any(held for _, held in splits) and args.eval_strategy != "no":
             splits = [
                 hold_out(dialogues, args.dev_fraction, args.data_seed or 0) if source.development else (dialogues, [])

@@ -14,7 +14,6 @@ from torch.utils.data import DataLoader
 from transformers import TrainingArguments
 from transformers.trainer_optimizer import is_optimizer_factory
 
-from turntag.configuration.validation import check_names
 from turntag.data import TASKS, Task, label_counts
 from turntag.data.schema import IGNORED
 from turntag.errors import require
@@ -24,12 +23,14 @@ from turntag.training.arguments import DialogueTrainingArguments
 from turntag.training.calibration import correct_for_priors, fit_temperature
 from turntag.training.callbacks import EarlyStopping
 from turntag.training.dataset import Dialogues
+from turntag.training.mixture import PRIVATE_DATA
 from turntag.training.parameters import check_encoder, has_adapters, learning_rates, parameter_groups, trainable_weights
-from turntag.training.provenance import PRIVATE_DATA, is_fine_tuning, record_data, record_results, record_settings
+from turntag.training.provenance import is_fine_tuning, record_data, record_results, record_settings
 from turntag.training.retention import collate_with_soft_labels, retention_loss, soft_labels
 from turntag.training.saving import SavingTrainer
 from turntag.training.scoring import METRICS, ScoringTrainer
 from turntag.training.splits import ENOUGH_TO_CHOOSE, hold_out, scored_turns
+from turntag.validation import check_names
 
 logger = logging.getLogger("turntag")
 
