@@ -1,3 +1,4 @@
+import pytest
 from safetensors.torch import load_file
 
 from tests import tiny
@@ -14,6 +15,21 @@ def test_a_saved_model_holds_nothing_rare_from_its_data(tmp_path):
     saved = "".join(file.read_text("utf-8") for file in tmp_path.glob("tokenizer*"))
     assert '"order"' in saved
     assert not [word for word in ["zebedee", "quillfeather", "4111", "hunter", "48151623"] if word in saved]
+
+
+@pytest.mark.parametrize(
+    "related",
+    [
+        [[SECRET, f"reply {n}"] for n in range(9)],
+        [["Hi", SECRET, *"abcdefghi"[:n]] for n in range(9)],
+        [[*"abcdefghi"[n:], SECRET, *"jklmnopqr"[:n]] for n in range(10)],
+    ],
+    ids=["branches of a thread", "a growing history", "a sliding window"],
+)
+def test_a_turn_that_related_dialogues_repeat_counts_as_rare(related):
+    others = [[f"tea {name}"] for name in "abcde"]
+    assert word_tokenizer(related + others, None, private=True).get_vocab().keys() <= {"[UNK]", "tea", "reply"}
+    assert "tea" in word_tokenizer(others, None, private=True).get_vocab()
 
 
 def test_the_vocabulary_does_not_depend_on_the_order_of_words():

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import chain
+from itertools import chain, pairwise
 
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
@@ -27,8 +27,7 @@ def word_tokenizer(dialogues: list[list[str]], max_size: int | None, private: bo
         return [word for text in texts for chunk in text.split() for word in split(chunk)]
 
     if private:
-        distinct = dict.fromkeys(map(tuple, dialogues))
-        parts = (texts[start : start + _PART] for texts in distinct for start in range(0, len(texts), _PART))
+        parts = _distinct_parts(dialogues)
         counts = Counter(word for texts in parts for word in sorted(set(words_of(texts))))
         known = [word for word, n in counts.most_common() if n >= MIN_DIALOGUES and not _IDENTIFIER.search(word)]
     else:
@@ -38,3 +37,16 @@ def word_tokenizer(dialogues: list[list[str]], max_size: int | None, private: bo
     tokenizer = Tokenizer(models.WordLevel({word: index for index, word in enumerate(words)}, unk_token=UNKNOWN))
     tokenizer.pre_tokenizer = splitter
     return PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token=UNKNOWN)
+
+
+def _distinct_parts(dialogues: list[list[str]]) -> Iterator[list[str]]:
+    """The dialogues in parts, without the turns that have come before in reply to the same text.
+
+    Copies, a thread's branches and a chat log's growing histories all repeat a turn that was written once.
+    """
+    seen: set[tuple[str, str]] = set()
+    for texts in dialogues:
+        new = [pair for pair in dict.fromkeys(pairwise(["", *texts])) if pair not in seen]
+        seen.update(new)
+        for start in range(0, len(new), _PART):
+            yield [text for _, text in new[start : start + _PART]]
