@@ -12,7 +12,6 @@ from urllib.parse import unquote, urlsplit
 import yaml
 
 TOKEN = "hf_stand_in"
-COMMIT = "c0" * 20
 HUB_ID = r"(?:[\w-]+/)?[\w.-]+"
 RULES = {  # The Hub's lists of licences and of tasks are longer.
     "license": r"apache-2\.0|mit|gpl-3\.0|cc-by(-nc)?(-sa)?-4\.0|other|unknown",
@@ -46,6 +45,10 @@ def card_errors(text):
     ]
 
 
+def commit_of(branch):
+    return hashlib.sha1(branch.encode()).hexdigest()
+
+
 def is_large(path):
     """As a new repository's `.gitattributes` has it."""
     return path.endswith(".safetensors")
@@ -57,13 +60,15 @@ class Hub(BaseHTTPRequestHandler):
     `server.repos` holds each repository's `files` on main, `branches` and `commits`; `server.large_files` is LFS.
     """
 
+    head = commit_of("main")  # Of the branch that a request is about.
+
     def log_message(self, *arguments):
         pass
 
     def reply(self, body, status=200, **headers):
         body = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(status)
-        for name, value in {"Content_Length": len(body), "X_Repo_Commit": COMMIT, **headers}.items():
+        for name, value in {"Content_Length": len(body), "X_Repo_Commit": self.head, **headers}.items():
             self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
         if self.command != "HEAD":
@@ -140,7 +145,7 @@ class Hub(BaseHTTPRequestHandler):
             else:
                 files[file["path"]] = base64.b64decode(file["content"])
         self.server.repos[name]["commits"].append(header["value"])
-        return self.reply({"commitUrl": f"{self.server.url}/{name}/commit/{COMMIT}", "commitOid": COMMIT})
+        return self.reply({"commitUrl": f"{self.server.url}/{name}/commit/{self.head}", "commitOid": self.head})
 
     def do_GET(self):
         pattern = r"(?:/api/models)?/([^/]+/[^/]+)(?:/(tree|resolve|revision)/([^/]+)/?(.*))?"
@@ -148,14 +153,15 @@ class Hub(BaseHTTPRequestHandler):
         repo = self.server.repos.get(name)
         if repo is None or (repo["private"] and self.headers["Authorization"] != f"Bearer {TOKEN}"):
             return self.missing("Repo")
-        files = repo["branches"].get("main" if revision in (None, COMMIT) else unquote(revision))
+        branch = {commit_of(branch): branch for branch in repo["branches"]}.get(revision, unquote(revision or "main"))
+        files, self.head = repo["branches"].get(branch), commit_of(branch)
         if files is None:
             return self.missing("Revision")
         if action in (None, "revision"):
-            return self.reply({"id": name, "sha": COMMIT, "siblings": [{"rfilename": path} for path in files]})
+            return self.reply({"id": name, "sha": self.head, "siblings": [{"rfilename": path} for path in files]})
         if action == "tree" and not path:
             return self.reply(
-                [{"type": "file", "path": path, "size": len(files[path]), "oid": COMMIT} for path in files]
+                [{"type": "file", "path": path, "size": len(files[path]), "oid": self.head} for path in files]
             )
         if action == "tree" or path not in files:
             return self.missing("Entry")

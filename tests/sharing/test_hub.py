@@ -100,6 +100,8 @@ def test_a_repository_is_public_only_on_request(hub, build, tmp_path):
     build().save_pretrained(tmp_path)
     assert main(["push", str(tmp_path), "ana/open", "--public"]) == main(["push", str(tmp_path), "ana/open"]) == 0
     assert not hub.repos["ana/open"]["private"]
+    build().processor.push_to_hub("ana/words")
+    assert hub.repos["ana/words"]["private"]
 
 
 @pytest.mark.parametrize(
@@ -191,13 +193,14 @@ def test_a_refused_card_leaves_no_repository(hub, build, tmp_path, old, new, mes
     assert not hub.repos
 
 
-def test_a_branch_tags_and_a_description(hub, build):
+def test_a_branch_tags_and_a_description(hub, build, tmp_path):
     for tag in ("first", "second"):
         build().push_to_hub("ana/tagger", revision="try/1", tags=[tag], commit_message="A", commit_description="B")
     repo = hub.repos["ana/tagger"]
     assert (repo["files"], repo["branches"]["try/1"].keys()) == ({}, UPLOADED)
     assert repo["commits"] == [{"summary": "A", "description": "B"}] * 2
     assert {"second", "dialogue-tagging"} <= set(card_of(hub, "try/1").data.tags)
+    assert turntag.load("ana/tagger", revision="try/1", cache_dir=tmp_path)(["tea"])
 
 
 def test_a_push_in_the_background_takes_the_model_as_it_was(hub, build, tmp_path):

@@ -37,7 +37,7 @@ class DialogueProcessor(ProcessorMixin):
     ```
 
     Args:
-        layout: Whether the encoder reads each turn alone (`"utterance"`) or the whole dialogue (`"diabert"`).
+        layout: Whether the encoder reads each turn alone (`"utterance"`) or the entire dialogue (`"diabert"`).
         max_length: The most tokens that the encoder reads at once. Longer text is read in several parts.
         normalize: Whether to bring text to one spelling first. `None` leaves it to `DialogueTrainer`, which turns
             it on for training data that is spelled like the public corpora.
@@ -67,6 +67,10 @@ class DialogueProcessor(ProcessorMixin):
         if not any(any(labels) for dialogue in encoded for labels in dialogue.labels.values()):
             encoded = [dialogue._replace(labels={}) for dialogue in encoded]
         return BatchFeature(self.collate(encoded), tensor_type=return_tensors)
+
+    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **kwargs: Any) -> str:  # type: ignore[override]
+        """Upload the processor alone. As for a model, a new repository is private unless `private` is `False`."""
+        return super().push_to_hub(repo_id, private=private is not False, **kwargs)
 
     def tokenize(self, texts: Iterable[str]) -> list[list[int]]:
         """All the token ids of each text. A control token's spelling is read as plain characters."""
