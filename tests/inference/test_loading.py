@@ -38,7 +38,7 @@ def chat(build, encoders, tmp_path, monkeypatch):
 
 
 def test_the_hubs_options_reach_an_encoder_and_a_bundled_models_base(chat, cache):
-    model = DarerForDialogueTagging.from_encoder("someone/bert", **tiny.LABELS, **cache, dtype="bfloat16")
+    model = DarerForDialogueTagging.from_encoder("someone/bert", **tiny.LABELS, **cache, dtype="bfloat16", device=-1)
     assert {weight.dtype for weight in model.parameters()} == {torch.bfloat16}
     config = json.loads((chat / "config.json").read_text())
     config["provenance"]["base_model"] = "someone/bert"
@@ -145,3 +145,19 @@ def test_an_encoder_that_would_give_wrong_vectors_is_refused(encoders, family, w
 
 def test_the_default_loads_in_int8(chat):
     assert turntag.load(int8=True)(["tea"])
+
+
+def test_new_labels_at_loading_are_pointed_to_with_labels(build, tmp_path):
+    build().save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="with_labels"):
+        hf.AutoModel.from_pretrained(tmp_path, act_labels=["a", "b"], ignore_mismatched_sizes=True)
+
+
+def test_added_tokens_get_rows_and_are_saved(build, tmp_path):
+    model = build("linear", "bert")
+    model.processor.tokenizer.add_tokens(["zork"])
+    model.resize_token_embeddings(len(model.processor.tokenizer), mean_resizing=False)
+    model.save_pretrained(tmp_path)
+    tagger = turntag.load(tmp_path)
+    assert tagger.processor.tokenize(["zork"]) == [[model.get_input_embeddings().num_embeddings - 1]]
+    assert tagger(["zork"]) == DialogueTaggingPipeline(model)(["zork"])

@@ -55,6 +55,27 @@ def test_a_peft_model_trains_saves_reloads_and_tags(build, trainer, tmp_path, ad
         assert_close(logits(PeftModel.from_pretrained(build("darer", "bert"), tmp_path / "adapter")), logits(model))
 
 
+def test_an_adapter_reloads_as_it_was_trained_or_is_refused(build, trainer, tmp_path):
+    def adapt(model, name):
+        model = get_peft_model(model, LoraConfig(r=2, target_modules=["query"]))
+        trainer(model, DATA[:8], overwrite=True).train()
+        model.save_pretrained(tmp_path / name)
+        return model
+
+    corrections = {"temperatures": {"act": 2.0}, "logit_offsets": {"act": [1.0, 0.0, 0.0]}}
+    build("linear", "bert", signals=["risk"], **corrections).save_pretrained(tmp_path / "base")
+    trained = adapt(turntag.load(tmp_path / "base").model, "adapter")
+    reloaded = turntag.load(tmp_path / "adapter").model
+    assert_close(logits(reloaded), logits(trained))
+    assert not reloaded.config.signals
+
+    moved_on = turntag.load(tmp_path / "base").model
+    trainer(moved_on, DATA[:8], overwrite=True).train()
+    adapt(moved_on, "stray")
+    with pytest.raises(InputError, match="never saved"):
+        turntag.load(tmp_path / "stray")
+
+
 def test_lora_rank_is_refused_for_a_model_that_has_adapters(build, trainer):
     with pytest.raises(InputError, match="has adapters already"):
         trainer(added(build("linear", "bert"), LoraConfig(target_modules=["query"])), lora_rank=2).train()

@@ -95,6 +95,17 @@ def test_a_cut_file_sends_the_run_back_to_an_intact_checkpoint(build, trainer, t
         again.train(resume_from_checkpoint=True)
 
 
+@pytest.mark.parametrize("name", ["optimizer.pt", "model.safetensors"])
+def test_a_missing_file_sends_the_run_back_too(build, trainer, tmp_path, name):
+    first, again = (trainer(build(), metric_for_best_model="loss") for _ in range(2))
+    first.train()
+    (tmp_path / "run/checkpoint-6" / name).unlink()
+    again.train(resume_from_checkpoint=True)
+    assert again.state.global_step == 6
+    assert (tmp_path / "run/checkpoint-6" / name).exists()
+    assert_close(again.model.state_dict(), first.model.state_dict(), atol=0, rtol=0)
+
+
 @pytest.mark.parametrize("share", [0.5, 1.2], ids=["weights", "optimizer"])
 def test_a_failed_write_gets_a_message_and_the_run_goes_on_later(tmp_path, capsys, share):
     data = tiny.write_dialogues(tmp_path / "data.jsonl", tiny.dialogues(9))

@@ -270,3 +270,12 @@ def test_a_mac_trains_on_its_cpu_unless_asked(monkeypatch, tmp_path):
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
     args = DialogueTrainingArguments(tmp_path)
     assert (args.use_cpu, args.device.type) == (True, "cpu")
+
+
+def test_unlabelled_dialogues_get_predictions_and_no_score(build, trainer):
+    assert "test_f1" not in trainer(build()).predict([["tea?", "good."]]).metrics
+
+
+def test_dropping_the_only_batch_is_refused(build, trainer):
+    with pytest.raises(InputError, match="dataloader_drop_last"):
+        trainer(build(), DATA[:8], dataloader_drop_last=True).train()

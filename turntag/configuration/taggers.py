@@ -5,10 +5,10 @@ from dataclasses import field
 from typing import Any, Literal
 
 from turntag.configuration.encoders import TurntagConfig
-from turntag.configuration.validation import check_names
 from turntag.data.schema import TASKS, Task
 from turntag.data.taught import check_task_name
 from turntag.errors import require
+from turntag.validation import check_names
 
 USUAL_POLARITY = {
     **dict.fromkeys(["positive", "pos", "very positive", "very_positive", "happiness", "happy", "joy", "love"], 1),

@@ -16,7 +16,7 @@ from turntag.errors import InputError, require
 from turntag.inference.pipeline import TASK, DialogueTaggingPipeline
 from turntag.modeling import TaggerModel
 from turntag.modeling.checks import check_weights
-from turntag.modeling.pretrained import DOWNLOAD_OPTIONS, HUB_OPTIONS, as_dtype, loading
+from turntag.modeling.pretrained import DOWNLOAD_OPTIONS, HUB_OPTIONS, as_device, as_dtype, loading
 from turntag.validation import check_names
 
 CHECKPOINTS = Path(__file__).parents[1] / "checkpoints"
@@ -80,6 +80,8 @@ def _load_adapter(name: str, config_file: Path, dtype: torch.dtype, hub_options:
         model = load_model(
             base, dtype=dtype, **{key: hub_options[key] for key in DOWNLOAD_OPTIONS if key in hub_options}
         )
+        model.drop_signals()  # As training did.
+        model.drop_taught()
         model = PeftModel.from_pretrained(model, name, **hub_options).merge_and_unload()
         check_weights(model)
     model.name_or_path = name
@@ -109,12 +111,7 @@ def load(
         hub_options: `revision`, `subfolder`, `token`, `cache_dir`, `local_files_only`, `force_download` and `proxies`.
     """
     require(not int8 or as_dtype(dtype) == torch.float32, "int8 starts from float32. Leave out dtype.")
-    device = "cpu" if device == -1 else device
-    if device is not None:
-        try:
-            torch.empty(0, device=device)
-        except (RuntimeError, AssertionError, TypeError):
-            raise InputError(f"This machine has no device {device!r}. Give cpu, or a GPU such as cuda:0.") from None
+    device = as_device(device)
     tagger = load_model(model, dtype=dtype, **hub_options)
     if int8:
         from turntag.inference.int8 import quantize_encoder

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from transformers import Pipeline
 
-from turntag.configuration.validation import check_names
 from turntag.data.schema import Turn, as_turns
 from turntag.data.tagged import TaggedTurn
 from turntag.errors import require
@@ -23,6 +22,7 @@ from turntag.modeling.checks import check_tokenizer
 from turntag.modeling.tagger import unwrap
 from turntag.processing import DialogueProcessor, EncodedDialogue
 from turntag.processing.inputs import as_dialogues
+from turntag.validation import check_names
 
 TASK = "dialogue-tagging"
 
@@ -97,7 +97,7 @@ class DialogueTaggingPipeline(Pipeline):
             inputs: A dialogue is a list of turns, and a turn is a string or `{"speaker": ..., "text": ...}`.
             batch_size: The most dialogues in a batch. By default a batch is as many as hold a set number of turns.
             probabilities: Whether to add every label's probability to each turn.
-            context: `"full"` reads the whole dialogue; `"past"` labels a turn from that turn and earlier ones only.
+            context: `"full"` reads the entire dialogue; `"past"` labels a turn from that turn and earlier ones only.
             signals: Whether to add the probability of each of the model's signals. They need the full context.
             unit: `"sentence"` labels each sentence of a turn, and gives a dict for each.
             only: A speaker's name, or a list of them. Others' turns are read in part, as context, and get no dict.

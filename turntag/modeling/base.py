@@ -20,6 +20,7 @@ from turntag.modeling.packing import uncompiled
 from turntag.modeling.pretrained import (
     DOWNLOAD_OPTIONS,
     HUB_OPTIONS,
+    as_device,
     as_dtype,
     load_backbone,
     load_tokenizer,
@@ -62,6 +63,12 @@ class TurntagModel(PreTrainedModel):
         encoder = self.encoder
         return encoder.embedding if isinstance(encoder, BiLstmEncoder) else encoder.backbone.get_input_embeddings()
 
+    def resize_token_embeddings(self, *args: Any, **kwargs: Any) -> nn.Embedding:
+        """Give the word table rows for tokens that were added to `processor.tokenizer`."""
+        if isinstance(self.encoder, BiLstmEncoder):
+            raise InputError("A BiLSTM's vocabulary is fixed. Build another with from_bilstm.")
+        return self.encoder.backbone.resize_token_embeddings(*args, **kwargs)
+
     @classmethod
     def from_encoder(
         cls,
@@ -78,10 +85,10 @@ class TurntagModel(PreTrainedModel):
             normalize: See `DialogueProcessor`.
             max_length: The most tokens to read at once, if that is to be fewer than the encoder takes.
             settings: Settings of the config, such as `act_labels`, `sentiment_labels`, `layout` and `pooling`.
-                Also `dtype`, and the Hub's options such as `cache_dir`, `local_files_only` and `token`.
+                Also `dtype`, `device`, and the Hub's options such as `cache_dir`, `local_files_only` and `token`.
         """
         hub = {key: settings.pop(key) for key in HUB_OPTIONS if key in settings}
-        dtype = as_dtype(settings.pop("dtype", None))
+        dtype, device = as_dtype(settings.pop("dtype", None)), as_device(settings.pop("device", None))
         tokenizer = load_tokenizer(name, revision, **hub)
         layout = settings.get("layout", cls.config_class.layout)
         backbone = load_backbone(name, revision, two_segments=layout == "diabert", **hub)
@@ -97,7 +104,7 @@ class TurntagModel(PreTrainedModel):
         model = cls(config, backbone)
         model.set_processor(tokenizer, normalize, max_length or window)
         model._check_encoder(name)
-        return model.to(dtype).train()  # type: ignore[arg-type]
+        return model.to(device=device, dtype=dtype).train()  # type: ignore[arg-type]
 
     def _check_encoder(self, name: str | PathLike) -> None:
         """Try an encoder on two texts. Padding reaches ConvBERT's states, and GPT-2 takes segments for tokens."""
@@ -152,7 +159,10 @@ class TurntagModel(PreTrainedModel):
         if not Path(name).is_dir() or Path(name, hub.get("subfolder", ""), "tokenizer_config.json").exists():
             self.processor = DialogueProcessor.from_pretrained(name, **hub)
             if self.processor.to_dict() != self.processor.to_dict() | self.shared_settings():
-                raise OSError("Its processor_config.json is missing, or belongs to another model.")
+                raise OSError(
+                    "Its processor_config.json is missing, or has another layout or other labels than the config. "
+                    "To change the labels, load the model as it is and call with_labels."
+                )
             check_tokenizer(self.processor.tokenizer, self.config)
 
     def save_pretrained(self, save_directory: str | PathLike, is_main_process: bool = True, **kwargs: Any) -> None:  # type: ignore[override]

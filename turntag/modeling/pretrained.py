@@ -51,12 +51,20 @@ def loading(name: str | PathLike, kind: str) -> Iterator[None]:
 
 def as_dtype(dtype: torch.dtype | str | None) -> torch.dtype:
     """The floating-point type that a `dtype` option asks for: float32, if it names none."""
-    found = (
-        torch.float32 if dtype in (None, "auto") else getattr(torch, dtype, None) if isinstance(dtype, str) else dtype
-    )
+    if dtype in (None, "auto"):
+        return torch.float32
+    found = getattr(torch, dtype, None) if isinstance(dtype, str) else dtype
     if not (isinstance(found, torch.dtype) and found.is_floating_point):
         raise InputError(f"dtype must be a floating-point type such as float32 or bfloat16, not {dtype!r}.")
     return found
+
+
+def as_device(device: Any) -> torch.device | None:
+    """The device that a `device` option names, if it names one. As in transformers, -1 is the CPU."""
+    try:
+        return None if device is None else torch.empty(0, device="cpu" if device == -1 else device).device
+    except (RuntimeError, AssertionError, TypeError):
+        raise InputError(f"This machine has no device {device!r}. Give cpu, or a GPU such as cuda:0.") from None
 
 
 def public_name(name: str | PathLike) -> str | None:

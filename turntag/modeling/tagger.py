@@ -12,7 +12,6 @@ from transformers import PreTrainedModel
 from transformers.utils import ModelOutput, can_return_tuple
 
 from turntag.configuration import BiLstmConfig, TaggerConfig
-from turntag.configuration.validation import check_names
 from turntag.data.schema import IGNORED, TASKS, Task
 from turntag.errors import InputError, require
 from turntag.modeling.base import TurntagModel
@@ -24,6 +23,7 @@ from turntag.modeling.signals import SignalHead, signal_loss
 from turntag.modeling.structure import Structure
 from turntag.modeling.taught import TaughtHead, hashed_wording, turn_features
 from turntag.modeling.word_vectors import Words
+from turntag.validation import check_names
 
 logger = logging.getLogger("turntag")
 
@@ -205,10 +205,8 @@ class TaggerModel(TurntagModel):
                 final = [estimate.steps[-1] for estimate in estimates.values()]
                 logits["signal"] = self.signal_head(turn_vectors, final, structure).float()
 
-        losses, counts = (
-            [],
-            {} if num_items_in_batch is None else dict(zip((*TASKS, "signal"), num_items_in_batch, strict=False)),
-        )
+        counts = {} if num_items_in_batch is None else dict(zip((*TASKS, "signal"), num_items_in_batch, strict=False))
+        losses = []
         if act_labels is not None or sentiment_labels is not None:
             gold = {"act": (act_labels, act_choices), "sentiment": (sentiment_labels, sentiment_choices)}
             for task, estimate in estimates.items():

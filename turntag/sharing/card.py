@@ -12,9 +12,9 @@ from huggingface_hub import EvalResult, ModelCardData, RepoCard
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from turntag.configuration import TurntagConfig
-from turntag.configuration.validation import check_names
 from turntag.errors import InputError
 from turntag.sharing.credits import credit, default_license
+from turntag.validation import check_names
 
 PLACEHOLDER = "path/or/hub-id"
 

@@ -116,10 +116,8 @@ class DialogueTrainingArguments(TrainingArguments):
         self.save_steps = self.save_steps or self.eval_steps
         if self.load_best_model_at_end is None:
             self.best_is_default = True
-            self.load_best_model_at_end = self.eval_strategy != "no" and self.save_strategy in (
-                self.eval_strategy,
-                "best",
-            )
+            saves_what_it_scores = self.save_strategy in (self.eval_strategy, "best")
+            self.load_best_model_at_end = self.eval_strategy != "no" and saves_what_it_scores
 
     def skip_evaluation(self) -> None:
         """For a run without development data."""

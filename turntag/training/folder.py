@@ -5,7 +5,7 @@ import logging
 import re
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -87,10 +87,11 @@ def _is_readable(file: Path) -> bool:
     return file.suffix not in (".pt", ".pth") or zipfile.is_zipfile(file)
 
 
-def damaged_file(checkpoint: Path) -> Path | None:
-    """A file that resuming from here needs and cannot read. The best epoch's weights are among those."""
+def damaged_file(checkpoint: Path, needed: Sequence[str]) -> Path | None:
+    """A file that resuming from here cannot read: one of its own, one of `needed`, or the best epoch's weights."""
     best = checkpoint.with_name(Path(_state(checkpoint).get("best_model_checkpoint") or checkpoint).name)
-    files = [checkpoint / TRAINER_STATE_NAME, *sorted(checkpoint.glob("*")), *best.glob("*.safetensors")]
+    files = [checkpoint / name for name in (TRAINER_STATE_NAME, *needed)]
+    files += [*sorted(checkpoint.glob("*")), *best.glob("*.safetensors")]
     return next((file for file in files if not _is_readable(file)), None)
 
 
@@ -118,13 +119,13 @@ def check_folder(folder: str | Path, resume: bool, overwrite: bool) -> None:
     require(overwrite or resume or not complete, _EARLIER_RUN.format(folder))
 
 
-def last_intact_checkpoint(folder: str | Path) -> Path | None:
+def last_intact_checkpoint(folder: str | Path, needed: Sequence[str]) -> Path | None:
     """The checkpoint to go on from, or None if the run has made none."""
     complete = _complete_checkpoints(folder)
     for checkpoint in reversed(complete):
-        if (file := damaged_file(checkpoint)) is None:
+        if (file := damaged_file(checkpoint, needed)) is None:
             return checkpoint
-        logger.warning("%s is damaged, so the run cannot go on from %s.", file, checkpoint.name)
+        logger.warning("%s is damaged or missing, so the run cannot go on from %s.", file, checkpoint.name)
     require(not complete, f"{folder} holds no intact checkpoint. Start again, not resuming, with {OVERWRITE}.")
     return None
 

@@ -96,8 +96,10 @@ def trainable_weights(model: TaggerModel, args: DialogueTrainingArguments) -> It
     if args.freeze_layers is not None:
         for weight, depth in _depths(model).items():
             weight.requires_grad &= depth > args.freeze_layers
-    by_default = _layers(model) and is_fine_tuning(model.config) and not has_adapters(model)
-    if by_default if args.freeze_word_embeddings is None else args.freeze_word_embeddings:
+    freezes_words = args.freeze_word_embeddings
+    if freezes_words is None:
+        freezes_words = _layers(model) > 0 and is_fine_tuning(model.config) and not has_adapters(model)
+    if freezes_words:
         model.get_input_embeddings().requires_grad_(False)
     try:
         yield
@@ -124,8 +126,8 @@ def parameter_groups(model: TaggerModel, args: DialogueTrainingArguments) -> lis
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for weight in model.parameters():
         if weight.requires_grad:
-            rate = (
-                rates.encoder * args.layer_decay ** max(0, layers - depths[weight]) if weight in depths else rates.head
-            )
+            rate = rates.head
+            if weight in depths:
+                rate = rates.encoder * args.layer_decay ** max(0, layers - depths[weight])
             groups.setdefault((rate, args.weight_decay if weight.ndim > 1 else 0.0), []).append(weight)
     return [{"params": weights, "lr": rate, "weight_decay": decay} for (rate, decay), weights in groups.items()]

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 import yaml
 
-from turntag.data import Turn, label_counts
+from turntag.data import TASKS, Turn
 from turntag.errors import InputError, require
 from turntag.progress import is_first_process
 from turntag.training.folder import exclusive, nothing_to_resume
@@ -131,7 +131,7 @@ def run_recipe(recipe: Recipe, output_dir: str | PathLike, *, resume: bool = Fal
 
 
 def _has_labels(dialogues: list[list[Turn]]) -> bool:
-    return any(label_counts(dialogues).values())
+    return any(turn[task] is not None for turns in dialogues for turn in turns for task in TASKS)
 
 
 def _read(name: str | PathLike | dict[str, Any], depth: int = 0) -> dict[str, Any]:

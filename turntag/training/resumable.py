@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from transformers import PrinterCallback, ProgressCallback, Trainer
+from transformers.trainer import OPTIMIZER_NAME, SCHEDULER_NAME
 from transformers.trainer_utils import TrainOutput
+from transformers.utils import SAFE_WEIGHTS_NAME
 
 from turntag.errors import require
 from turntag.inference.sharding import pause_at_exit
@@ -30,6 +32,10 @@ class ResumableTrainer(Trainer):
             self.add_callback(ProgressBars)
         self.add_callback(ProgressMessages)
 
+    @property
+    def _is_sharded(self) -> bool:
+        return self.is_fsdp_enabled or self.is_deepspeed_enabled
+
     def train(
         self, resume_from_checkpoint: Any = None, trial: Any = None, ignore_keys_for_eval: Any = None
     ) -> TrainOutput:
@@ -38,16 +44,11 @@ class ResumableTrainer(Trainer):
         overwrite = getattr(self.args, "overwrite", False) or folder.resolve() in self._trained_in
         with exclusive(folder, self.args.should_save), ExitStack() as self._run:
             check_folder(folder, bool(resume_from_checkpoint), overwrite)
-            if is_named := isinstance(resume_from_checkpoint, str | Path):
-                start: Path | None = Path(resume_from_checkpoint)
-                file = damaged_file(Path(resume_from_checkpoint))
-                require(file is None, f"{file} is damaged or missing. Resume from another checkpoint.")
-            else:
-                start = last_intact_checkpoint(folder) if resume_from_checkpoint else None
+            start = self._checkpoint_to_resume(folder, resume_from_checkpoint)
             self._before_run(start)
             self._trained_in -= {folder.resolve()}
             self.accelerator.wait_for_everyone()
-            if self.args.should_save and not is_named:
+            if self.args.should_save and not isinstance(resume_from_checkpoint, str | Path):
                 remove_checkpoints(folder, after=start)
             self.accelerator.wait_for_everyone()
             self._run.callback(setattr, self, "is_in_train", False)  # The base class leaves it set after an error.
@@ -55,6 +56,17 @@ class ResumableTrainer(Trainer):
             self._trained_in |= {folder.resolve()}
             self._after_run()
         return output
+
+    def _checkpoint_to_resume(self, folder: Path, asked: Any) -> Path | None:
+        """The checkpoint that `resume_from_checkpoint` names or, if it is true, the folder's last intact one."""
+        needed = [] if self._is_sharded else ["config.json", SAFE_WEIGHTS_NAME]
+        if isinstance(asked, str | Path):
+            file = damaged_file(Path(asked), needed)
+            require(file is None, f"{file} is damaged or missing. Resume from another checkpoint.")
+            return Path(asked)
+        if not (self._is_sharded or self.args.save_only_model):
+            needed += [OPTIMIZER_NAME, SCHEDULER_NAME]  # Without them transformers would silently start both afresh.
+        return last_intact_checkpoint(folder, needed) if asked else None
 
     def _before_run(self, start: Path | None) -> None:
         """`start` is the checkpoint that the run will go on from."""

@@ -32,10 +32,6 @@ class SavingTrainer(ResumableTrainer):
         """`model` without the wrappers of PEFT, `torch.compile` and distributed training."""
         return unwrap(self.model)
 
-    @property
-    def _is_sharded(self) -> bool:
-        return self.is_fsdp_enabled or self.is_deepspeed_enabled
-
     def _save(self, output_dir: str | None = None, state_dict: dict | None = None) -> None:
         """`state_dict` holds the weights that FSDP or ZeRO-3 has gathered from all processes."""
         if not self.args.should_save:

@@ -41,7 +41,8 @@ class ScoringTrainer(Trainer):
         output = super().evaluation_loop(dataloader, description, prediction_loss_only, ignore_keys, metric_key_prefix)
         scores = self._scores()
         metrics = {f"{task}_{name}": values[name] for task, values in scores.items() for name in METRICS}
-        metrics["f1"] = float(np.mean([values["f1"] for values in scores.values()] or 0))
+        if scores:
+            metrics["f1"] = float(np.mean([values["f1"] for values in scores.values()]))
         named = {f"{metric_key_prefix}_{name}": value for name, value in metrics.items()}
         return output._replace(metrics=named | (output.metrics or {}))
 

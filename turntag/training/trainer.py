@@ -34,6 +34,8 @@ from turntag.validation import check_names
 
 logger = logging.getLogger("turntag")
 
+_TOO_FEW = "%d labelled development turns are too few to choose an epoch (it takes %d): the last is kept."
+
 
 @contextmanager
 def _replaced(owner: Any, **values: Any) -> Iterator[None]:
@@ -140,6 +142,10 @@ class DialogueTrainer(SavingTrainer, ScoringTrainer):
             any(counts[task] for task in self.labels), f"The training data has no {' or '.join(self.labels)} labels."
         )
         self._encode(self.train_dataset)  # This refuses a label that the model lacks.
+        require(
+            not args.dataloader_drop_last or len(self.train_dataset) >= args.train_batch_size * args.world_size,
+            "dataloader_drop_last would drop all the dialogues, as they do not fill one batch.",
+        )
         self._check_development()
         check_encoder(model, args)
         adapted = args.lora_rank is not None or has_adapters(model)
@@ -152,7 +158,11 @@ class DialogueTrainer(SavingTrainer, ScoringTrainer):
         self._keep_missing_task(counts)
         model.drop_signals()
         model.drop_taught()
-        correct_for_priors(model.config, counts, args.prior_correction or {})
+        with_peft = hasattr(model, "peft_config")  # Its adapter will be reloaded over the base's weights and config.
+        if not with_peft:
+            model.name_or_path = ""  # The weights are about to change, so no later adapter may name this base.
+        if args.prior_correction or not with_peft:
+            correct_for_priors(model.config, counts, args.prior_correction or {})
         self._run.enter_context(trainable_weights(model, args))
         record_settings(model.config, args, learning_rates(model, args))
 
@@ -163,7 +173,7 @@ class DialogueTrainer(SavingTrainer, ScoringTrainer):
         self._kept_task, self._soft_labels = None, ()
         for task, names in self.labels.items():
             if is_fine_tuning(model.config) and not counts[task] and teacher.config.labels.get(task) == names:
-                logger.info("The data has no %s labels, so the model is taught to keep its own.", task)
+                logger.info("The data has no %s labels, so the model is trained to keep its own.", task)
                 self._kept_task = task
                 self._soft_labels = soft_labels(teacher, self.train_dataset, task, self.args.device)
 
@@ -187,10 +197,7 @@ class DialogueTrainer(SavingTrainer, ScoringTrainer):
         if args.load_best_model_at_end and args.best_is_default and sizes[0] < ENOUGH_TO_CHOOSE:
             args.load_best_model_at_end = False
             if self.is_world_process_zero():
-                message = (
-                    "%d labelled development turns are too few to choose an epoch (it takes %d): the last is kept."
-                )
-                logger.warning(message, sizes[0], ENOUGH_TO_CHOOSE)
+                logger.warning(_TOO_FEW, sizes[0], ENOUGH_TO_CHOOSE)
 
     def _after_run(self) -> None:
         """Calibrate if asked, and note the development scores for the card."""
@@ -201,8 +208,9 @@ class DialogueTrainer(SavingTrainer, ScoringTrainer):
         )
         for dataset in self._development_sets()[:1]:
             self.evaluation_loop(self.get_test_dataloader(dataset), "Evaluation", prediction_loss_only=True)
-            for task, (logits, gold) in self._by_task().items() if self.args.calibrate else ():
-                config.temperatures[task] = config.temperatures.get(task, 1) * fit_temperature(logits, gold)
+            if self.args.calibrate:
+                for task, (logits, gold) in self._by_task().items():
+                    config.temperatures[task] = config.temperatures.get(task, 1) * fit_temperature(logits, gold)
             record_results(config, self.args.protocol, self._scores())
 
     def _development_sets(self) -> list[Any]:
