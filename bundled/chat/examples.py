@@ -50,6 +50,13 @@ def is_held_out(source: str, name: str) -> bool:
     return zlib.crc32((name.partition("/")[0] if source == "ami" else name).encode()) % 10 == 0
 
 
+def is_english(dialogue: dict[str, Any]) -> bool:
+    source, name = dialogue["source"], dialogue["id"]
+    if source in ("dbdc3", "xed"):
+        return name.startswith("en/")
+    return source != "multiwoz-zh" and dialogue.get("language", "en") == "en"
+
+
 def read_labels(path: Path) -> dict[tuple[str, str], list[dict[str, str]]]:
     dialogues = defaultdict(list)
     with path.open(encoding="utf-8", newline="") as file:
@@ -99,14 +106,14 @@ def as_example(turns: list[Turn], rating: int | None = None) -> Example:
     return Example(speakers, texts, allowed("act", ACTS), allowed("sentiment", SENTIMENTS), signals)
 
 
-def training_examples(teacher_labels: Path | None) -> dict[str, list[Example]]:
+def training_examples(teacher_labels: Path | None, english: bool = False) -> dict[str, list[Example]]:
     """By source: our own labels as `labelled` and `written`, and the rest of each corpus under its name.
 
     That rest has the teacher's labels, or with no teacher only the sentiments that the corpus itself gives.
     """
     sources, ours = defaultdict(list), {(dialogue["source"], dialogue["id"]) for dialogue in labelled()}
     for dialogue in labelled():
-        if not is_held_out(dialogue["source"], dialogue["id"]):
+        if not is_held_out(dialogue["source"], dialogue["id"]) and (is_english(dialogue) or not english):
             source = "written" if dialogue["source"] == "written" else "labelled"
             sources[source].append(as_example(dialogue["turns"], dialogue.get("rating")))
     taught = np.load(teacher_labels) if teacher_labels else None
@@ -115,6 +122,8 @@ def training_examples(teacher_labels: Path | None) -> dict[str, list[Example]]:
         for name, turns in corpus(source).items():
             start += len(turns)
             if (source, name) in ours or is_held_out(source, name):
+                continue
+            if english and not is_english({"source": source, "id": name}):
                 continue
             if taught:
                 act, sentiment, signals = np.split(rows[start - len(turns) : start], [len(ACTS), -len(SIGNALS)], 1)

@@ -2,7 +2,6 @@
 
 import copy
 from argparse import ArgumentParser
-from collections import Counter
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -50,7 +49,11 @@ class Student(nn.Module):
         if self.topic_weight and torch.rand(()) < self.topic_share:
             with torch.no_grad():
                 topics = self.start.eval()(*seen["given"])
-            loss += self.topic_weight / self.topic_share * (1 - functional.cosine_similarity(seen["vectors"], topics).mean())
+            loss += (
+                self.topic_weight
+                / self.topic_share
+                * (1 - functional.cosine_similarity(seen["vectors"], topics).mean())
+            )
         return {"loss": loss}
 
 
@@ -73,19 +76,9 @@ def build(stage: dict[str, Any], sources: dict[str, list[Example]]) -> Any:
     return model
 
 
-def is_english(example: Example) -> bool:
-    counts = Counter(word in _ENGLISH for text in example.texts for word in text.lower().split())
-    return counts[True] > 0.04 * counts[False] or counts.total() < 6 and "".join(example.texts).isascii()
-
-
-_ENGLISH = {"the", "you", "it", "and", "that", "this", "my", "for", "with", "what", "have", "are", "your", "can", "not"}
-
-
 def train(stage: dict[str, Any], seed: int, output: Path) -> None:
     set_seed(seed)
-    sources = training_examples(stage.get("teacher_labels"))
-    if stage["config"].get("language") == "en":
-        sources |= {name: list(filter(is_english, sources[name])) for name in ("written", "labelled", "dbdc3", "xed")}
+    sources = training_examples(stage.get("teacher_labels"), english=stage["config"].get("language") == "en")
     model = build(stage, sources)
     student = Student(model, stage.get("topic_weight", 0))
     if stage.get("half_depth"):

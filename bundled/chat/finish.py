@@ -1,0 +1,40 @@
+"""Calibrate a trained stage on our held-out labels, and note its languages and its data.
+
+python -m bundled.chat.finish STAGE_FOLDER OUTPUT [--negative OFFSET]
+"""
+
+from argparse import ArgumentParser
+
+import numpy as np
+
+import turntag
+from bundled.chat.corpora import CORPORA
+from bundled.chat.examples import SENTIMENTS, held_out, is_english
+from turntag.training.calibration import fit_temperature
+
+# Those that the card of paraphrase-multilingual-MiniLM-L12-v2 lists.
+LANGUAGES = """ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my nb nl
+pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"""
+
+parser = ArgumentParser(description=__doc__)
+parser.add_argument("folder")
+parser.add_argument("output")
+parser.add_argument("--negative", type=float, default=0, help="what to add to the logit of negative")
+options = parser.parse_args()
+
+tagger = turntag.load(options.folder)
+config, dialogues = tagger.model.config, [dialogue["turns"] for dialogue in held_out()]
+language, config.language = config.language, None
+config.temperatures = {}
+config.logit_offsets = {"sentiment": [options.negative * (name == "negative") for name in SENTIMENTS]}
+if language:  # A model of one language is calibrated on that one.
+    dialogues = [dialogue["turns"] for dialogue in held_out() if is_english(dialogue)]
+tagged = [turn for turns in tagger(dialogues, probabilities=True) for turn in turns]
+for task, names in config.labels.items():
+    logits = np.log([list(turn[f"{task}_probabilities"].values()) for turn in tagged])
+    gold = np.array([names.index(turn[task]) for turns in dialogues for turn in turns])
+    config.temperatures[task] = round(fit_temperature(logits, gold), 3)
+config.language = language or LANGUAGES.split()
+config.provenance["data"] = [*sorted(CORPORA.keys() - {"multiwoz-zh"}), "turntag-examples"]
+tagger.save_pretrained(options.output)
+print(config.temperatures)
