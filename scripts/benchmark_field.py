@@ -56,7 +56,7 @@ def macro_f1(gold: list[Any], guesses: list[Any]) -> float:
 
 
 def maia_dialogues(english: bool) -> Iterator[tuple[list[dict[str, Any]], float]]:
-    """Each chat with a sentence a turn, and its rating. The customers wrote German or Portuguese, the agents English."""
+    """Each chat with a sentence a turn, and its rating. Customers wrote German or Portuguese, agents English."""
     for path in sorted(development("maia").glob("*.json")):
         for dialogue in json.loads(path.read_bytes()):
             turns = []

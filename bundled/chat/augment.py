@@ -71,7 +71,7 @@ def varied(example: Example, calm: list[str], chance: random.Random) -> Example:
     elif draw < 0.4:
         start = chance.randrange(size)
         example = excerpt(example, start, start + chance.choice([1, 2, 2, 3, 5, 16]))
-    if chance.random() < 0.03:
+    if chance.random() < 0.06:
         example = lengthened(example, calm, chance)
     if chance.random() < 0.15:  # A speech recogniser's output.
         example = example._replace(texts=[_PUNCTUATION.sub(" ", text) for text in example.texts])
@@ -100,7 +100,7 @@ class Batches(torch.utils.data.Dataset):
             text
             for example in sources["written"]
             for text, act, sentiment in zip(example.texts, example.act, example.sentiment, strict=True)
-            if act[STATEMENT] and sentiment[NEUTRAL] and text.isascii() and text.endswith(".") and len(text) < 160
+            if act[STATEMENT] and sentiment[NEUTRAL] == 1 and text.isascii() and text.endswith(".") and len(text) < 160
         ]
 
     def __len__(self) -> int:

@@ -1,6 +1,6 @@
 """The open corpora that `chat` learns from, each as dialogues with stable ids. NOTICE gives their credit and terms.
 
-They are read from `open/` in the folder that TURNTAG_CORPORA names. A turn has the corpus's own label where that maps to ours.
+They are read from `open/` in the folder that TURNTAG_CORPORA names. A turn has its corpus's label, if that maps.
 """
 
 import csv

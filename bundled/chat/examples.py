@@ -23,6 +23,8 @@ SENTIMENTS = ["negative", "neutral", "positive"]
 MARKS = ["deciding", "repeats", "asks_for_person", "refused", "no_answer", "leaves"]
 SIGNALS = ["risk", "customer", *MARKS]
 RATED = ("multiwoz", "multiwoz-zh", "dbdc3")
+# Readers disagree on whether a calm report of trouble shows disappointment, so it is trained with these probabilities.
+TROUBLE = {"reported": [0.25, 0.75, 0], "persists": [0.7, 0.3, 0]}
 SCALE = 63  # A teacher's probabilities are stored as multiples of 1 / SCALE.
 
 
@@ -103,7 +105,10 @@ def as_example(turns: list[Turn], rating: int | None = None) -> Example:
     for row, turn in zip(signals, turns if rating else (), strict=False):
         row[:] = (5 - rating) / 4, turn["speaker"] == "customer", *(mark in turn.get("marks", ()) for mark in MARKS)
     speakers, texts = ([turn[field] for turn in turns] for field in ("speaker", "text"))
-    return Example(speakers, texts, allowed("act", ACTS), allowed("sentiment", SENTIMENTS), signals)
+    sentiment = allowed("sentiment", SENTIMENTS)
+    for row, turn in zip(sentiment, turns, strict=True):
+        row[:] = TROUBLE.get(turn.get("trouble"), row)
+    return Example(speakers, texts, allowed("act", ACTS), sentiment, signals)
 
 
 def training_examples(teacher_labels: Path | None, english: bool = False) -> dict[str, list[Example]]:
