@@ -14,7 +14,7 @@ from turntag.modeling.compact import save_compact
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("folder")
 parser.add_argument("target", type=Path, help="the checkpoint's folder, which is replaced")
-parser.add_argument("--rank", type=int, default=8, help="the rank to which each encoder matrix's change is cut")
+parser.add_argument("--rank", type=int, help="cut each encoder matrix's change to this rank (default: keep it in int8)")
 options = parser.parse_args()
 
 model, target = load_model(options.folder), options.target

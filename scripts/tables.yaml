@@ -25,7 +25,7 @@ dailydialog:
   note: >-
     These runs take 20 epochs, where DARER's authors take 50, and the development split, with 3 turns of disgust and 11 of fear,
     chooses among them poorly. With pretrained vectors and a correction for class priors, DARER does better:
-    see [`tiny`](../model_cards/tiny.md).
+    see [`dailydialog-tiny`](../model_cards/dailydialog-tiny.md).
   seeds: 2
   rows:
     BCDCN: [bcdcn-dailydialog, 48.6, 80.3]

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from turntag.processing import DialogueProcessor
     from turntag.training import DialogueTrainer, DialogueTrainingArguments, labels_of
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BcdcnConfig",
