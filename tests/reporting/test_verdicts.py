@@ -74,7 +74,7 @@ def test_signals_give_the_risk_the_deciding_turn_and_reasons_on_their_own_sides(
         turn("Customer", risk=0.9),
     )
     assert (row["outcome"], row["deciding_turn"]) == ("ends badly", 2)
-    assert row["risk"] > judged(*(turn(name, risk=0.1) for name in ("Customer", "Agent")))["risk"] + 0.4
+    assert row["risk"] == pytest.approx(2 / 3 * 0.9 + 1 / 3 * 0.5, abs=1e-4)
     assert row["reasons"] == "is refused (turn 1); asks for a person (turn 2)"
 
 

@@ -27,7 +27,8 @@ REASONS = {
     "no_answer": Reason("gets no answer", 0.5),
     "leaves": Reason("leaves", 0.5),
 }
-UNSETTLED = 0.625  # The risk of a rating of 2.5 out of 5.
+TONE_WEIGHT = 1 / 3  # The part of a risk that comes from the tone of the customer's second half.
+UNSETTLED = 0.625  # The model's estimate for a rating of 2.5 out of 5.
 TOLERATED = 0.05  # The share of a ranked dialogue's turns that may be in an unknown language.
 
 
@@ -58,11 +59,12 @@ def judge(turns: Sequence[Row], side: Side, polarity: Polarity) -> Verdict | Non
     # Signals were learnt from dialogues that have a customer, and mean nothing in a meeting.
     if side.speakers is not None and all({"risk", "deciding"} <= turns[at].get("signals", {}).keys() for at in tagged):
         signals = {at: turns[at]["signals"] for at in tagged}
-        risk = fmean(each["risk"] for each in signals.values())
+        estimate = fmean(each["risk"] for each in signals.values())
+        risk = (1 - TONE_WEIGHT) * estimate + TONE_WEIGHT * (1 - trend.second_half) / 2
         deciding = max(reversed(own), key=lambda at: signals[at]["deciding"], default=None)
         for name in REASONS.keys() & signals[tagged[0]].keys():
             chances[name] = {at: signals[at][name] for at in tagged if (at in tone) == REASONS[name].customers}
-        trend = trend._replace(outcome="ends badly") if risk >= UNSETTLED else trend
+        trend = trend._replace(outcome="ends badly") if estimate >= UNSETTLED else trend
     else:
         risk, deciding = trend.risk(len(own)), _telling_turn(tone, trend)
     likeliest = {name: max(each, key=each.__getitem__) for name, each in chances.items() if each}
