@@ -11,7 +11,7 @@ from turntag.modeling.packing import uncompiled
 Block = TypeVar("Block")
 Result = TypeVar("Result")
 
-_CPU_BUDGET = 3 * 2**28  # Bytes. On a CUDA device the budget is a third of its memory.
+_CPU_BUDGET = 2**29  # Bytes. On a CUDA device the budget is a third of its memory.
 
 
 @uncompiled
