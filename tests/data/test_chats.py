@@ -75,7 +75,8 @@ TWO = ["Ana Silva: Is it ready?", "Ben: Yes. It left."]
 LAYOUTS = {
     "irssi": "--- Log opened Thu Mar 14 19:09:00 2024\n19:09 -!- Ben [b@host] has joined #x\n"
     "19:10 <@ana> ben: ready?\n19:11  * ben nods\n19:12 < ben> Yes.\n--- Log closed Thu Mar 14 19:13:00 2024",
-    "znc": "[19:09:00] *** Joins: ben (b@host)\n[19:10:00] <ana> ben: ready?\n[19:12:00] <ben> Yes.",
+    "znc": "[19:08:00] *** Joins: ana (a@host)\n[19:09:00] *** Joins: ben (b@host)\n"
+    "[19:10:00] <ana> ben: ready?\n[19:12:00] <ben> Yes.",
     "ubuntu": "=== cy is now known as di\n[19:10] <ana> ben: ready?\n=== cy [c@host] has left #x\n[19:12] <ben> Yes.",
     "weechat": "2024-03-14 19:09:00\t-->\tben (b@host) has joined #x\n2024-03-14 19:10:00\t@ana\tben: ready?\n"
     "2024-03-14 19:11:00\t--\tMode #x: +o\n2024-03-14 19:12:00\tben\tYes.",
@@ -149,6 +150,15 @@ def test_irc(client, save, said):
         "1 Ana Silva: Is it ready?\n2 Ben: Yes. It left.",
         "[0.00s -> 2.00s] Ana Silva: Is it ready?\n[2.00s -> 4.00s] Ben: Yes. It left.",
         "(09:10:05) Ana Silva: Is it ready?\n(09:10:25) Ben: Yes. It left.\n============\nNAME: Ana",
+        *(
+            f"{stamp.format(1)}Ana Silva: Is it ready?\n{stamp.format(2)}Ben: Yes.\nIt left."
+            for stamp in ("Thu 9:1{} AM ", "[Mar 1{}] ", "20240314 09:1{} ", "9.1{} ", "<09:1{}> ")
+        ),
+        *(
+            f"{number.format(1)}Ana Silva: Is it ready?\n{number.format(2)}Ben: Yes.\nIt left."
+            for number in ("#{} ", "Turn {} - ", "{}: ", "{}.", "> ", "* ")
+        ),
+        "Ana Silva - 9:10 AM: Is it ready?\nBen - 9:11 AM: Yes. It left.",
         "1) Ana Silva: Is it ready?\n2) Ben: Yes.\nIt left.",
         "[1] Ana Silva: Is it ready?\n[2] Ben: Yes. It left.",
         "- Ana Silva: Is it ready?\n- Ben: Yes. It left.",
@@ -187,6 +197,22 @@ def test_layouts(content, save, said):
         ("1/2/24, 9:00 - A left\n1/2/24, 9:01 - B left\n1/2/24, 9:02 - c: Hi", ["c: Hi"]),
         ("[1/2/24, 9:00:00] A: \u200eA left\n[1/2/24, 9:01:00] B: \u200eWhy?", ["B: Why?"]),
         ("1/2/24, 9:00 - A: \u200eHi\n1/2/24, 9:01 - B: Yo", ["A: Hi", "B: Yo"]),
+        ("(9:00) *** A joined the chat ***\n(9:01) A: Hi", ["A: Hi"]),
+        ("1/2/24, 9:00 - Chats are encrypted. See: x\n1/2/24, 9:01 - <3 B: <hugs>", ["<3 B: <hugs>"]),
+        (
+            "1/2/24, 9:00 - A: Look\n*** sale ***\n1/2/24, 9:01 - B: x.com (the shop)",
+            ["A: Look *** sale ***", "B: x.com (the shop)"],
+        ),
+        ("0:01\nHello all.\nA  0:10\nHi\nKiln Corp.  0:11\nYo", ["Hello all.", "A: Hi", "Kiln Corp.: Yo"]),
+        ("ana 0:10\nHi\n\nben o 0:11\nYo", ["ana: Hi", "ben o: Yo"]),
+        ("A (0:01): Do\n1. Open: it\n2. Shut: it\nB (0:02): Ok", ["A: Do 1. Open: it 2. Shut: it", "B: Ok"]),
+        ("[0:01] A: Do\n1. X: a\n2. Y: b\n3. Z: c\n[0:02] B: Ok", ["A: Do 1. X: a 2. Y: b 3. Z: c", "B: Ok"]),
+        ("0:0:1.0 --> 0:0:2.0\nA\nHi\n0:0:2.0 --> 0:0:3.0\nyes\n0:0:3.0 --> 0:0:4.0\nB\nYo", ["A: Hi", "yes", "B: Yo"]),
+        ("1. A: Hi\n* X: a\n* Y: b\n* Z: c\n2. B: Ok", ["A: Hi * X: a * Y: b * Z: c", "B: Ok"]),
+        (
+            "0:01\nA: Hi.\n0:02\nB: See\n9:00 Tea\nhere\n9:30 Talk\nthere",
+            ["A: Hi.", "B: See 9:00 Tea here 9:30 Talk there"],
+        ),
         ("A  0:01\nHi.\n0:30\nAnd so.\nB  0:40\nOk", ["A: Hi.", "A: And so.", "B: Ok"]),
         ("1/2/24, 9:00 - A: a\nname,date,message\n1/2/24, 9:01 - B: b, c", ["A: a name,date,message", "B: b, c"]),
         ("0:0:1.0 --> 0:0:2.0\nnora\nHi\n0:0:3.0 --> 0:0:4.0\nOmar\nYes", ["nora: Hi", "Omar: Yes"]),

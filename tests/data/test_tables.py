@@ -51,6 +51,8 @@ def test_every_table_gives_the_same_turns(form, tmp_path, said):
         ("Ticket #,text\n1,a\n2,b\nGrand Total,2\n", [["a"], ["b"]]),
         ("id,who,text\n1,A,a\n,Total,2\nTotal: 1 row,,\n", [["A: a"]]),
         ("role,content\nTool,a\nsystem,b\nAgent,c\n", [["Tool: a", "Agent: c"]]),
+        ("Issue Key,text\n1,a\n2,b\nTotal:,2 messages\n", [["a"], ["b"]]),
+        ("Full Name,role,text\nAna,member,a\n", [["Ana: a"]]),
         ("text,n\nTotal,2\n", [["Total"]]),
         (
             "chat_id,prompt,response\n1,a,b\n2,c,\n1,d,e\n",
@@ -90,6 +92,7 @@ def test_grouping_and_untidy_files(content, expected, save, said):
         ("timestamp", ["31/01/2024 23:00", "01/02/2024 08:00", "01/02/2024 10:00"]),
         ("timestamp", ["1/31/24 9:00 PM", "2/1/24 9:00 AM", "2/1/24 1:00 PM"]),
         ("timestamp", ["14.03.2024 09.55", "14.03.2024 10.05", "15.03.2024 08.00"]),
+        ("date", ["12/30/99", "12/31/99", "1/13/00"]),
         ("utterance_id", ["7", "8", "10"]),
         (
             "created_at",
@@ -117,6 +120,8 @@ def test_a_column_sets_the_order(column, keys, save, said):
         ("timestamp", ["2024-03-14 11:45", "2024-03-14 12:30", "2024-03-14 2:15"]),
         ("timestamp", ["2024-03-14 11:45 CET", "2024-03-14 06:00 EST", "2024-03-14 12:15 CET"]),
         ("chat_id,turn", ["1,1", "1,2", "1,1"]),
+        ("time", ["1899-12-30 23:50", "1899-12-30 00:10", "1899-12-30 00:20"]),
+        ("timestamp", ["2024/3/14 上午11:00", "2024/3/14 下午01:00", "2024/3/14 下午08:00"]),
         ("turn_id", ["700", "31", "5"]),
         ("turn", ["1.9", "1.10", "2.1"]),
     ],

@@ -101,6 +101,13 @@ def cues(*texts, step=1):
         (cues("so we began", "and later", step=10), ["so we began", "and later"]),
         (cues("<c.red>If a <b and c> d</c>, see Q&notes."), ["If a <b and c> d, see Q&notes."]),
         (cues(" \nso<00:00.500><c> we</c>", "so we\n ", "so we\nleft<00:02.500><c> it</c>"), ["so we left it"]),
+        (cues("so<00:00.500><c> we</c>", "so<c.red> we\n </c>", "so we\nleft"), ["so we left"]),
+        (cues("―Ready?\n―Yes."), ["Ready?", "Yes."]),
+        (cues("[ana] Hi.", "[ben] Yo.", "[ana] Ok."), ["ana: Hi.", "ben: Yo.", "ana: Ok."]),
+        (
+            cues("A: Hi.", "Bo Ek - the Quay Studio: Yo", "all."),
+            ["A: Hi.", "Bo Ek - the Quay Studio: Yo all."],
+        ),
         (cues("No.", "No."), ["No.", "No."]),
         (cues("Hi.", "Paris: no.", "Ok.", "Rome: yes.", "Go."), ["Hi.", "Paris: no.", "Ok.", "Rome: yes.", "Go."]),
         (cues("So\n \nwe left.", " "), ["So we left."]),

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from turntag.data.readers.labels import find_label, find_speakers
+from turntag.data.readers.labels import Label, find_label, find_speakers
 from turntag.data.readers.reading import Reading, placed
 from turntag.data.readers.table import Table
 from turntag.data.schema import Dialogue, as_name, as_text, as_turns, check_length
@@ -20,6 +20,7 @@ MAX_PAUSE = 3.0
 
 _TIME = r"(?=\d{1,6}[:.,]\d)(?:(?:(\d{1,4}):)?(\d\d?):)?(\d{1,6})(?:[.,](\d{1,9}))?"
 _TIMING = re.compile(rf"{_TIME}(?:[ \t]{{0,9}}-->[ \t]{{0,9}}|(?<=:\d\d\.\d{{3}}),){_TIME}(?!\S)")
+_BROKEN_TIMING = re.compile(r"[\d:.,]{5,20} ?--?>")
 _PRINTED = re.compile(r"(?m)^\[([\d:.]{3,14})s? --?> ([\d:.]{3,14})s?\]")  # As Whisper prints its segments.
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,99})?\s([^<>]{1,200})>")
 _MARKUP = re.compile(
@@ -29,7 +30,7 @@ _MARKUP = re.compile(
 )
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _TIMED_WORD = re.compile(r"<[\d:.]{5,14}><c[.>]")
-_NEW_VOICE = re.compile(r"(?:>>|[-–—](?![\d-]))\s*")
+_NEW_VOICE = re.compile(r"(?:>>|[-‒–—―](?![\d-]))\s*")
 _SENTENCE_END = re.compile(r"[.?!…。？！؟।][\"'”’»)\]]*$")
 
 
@@ -55,21 +56,26 @@ def read_captions(text: str, reading: Reading) -> Iterator[Dialogue]:
     """Read cues. A line that names no speaker goes on with the one before it."""
     reading.notes.format = "captions"
     lines = list(_lines(text))
-    labels = find_speakers([line.text for line in lines])
-    starts = [index for index, line in enumerate(lines) if index == 0 or line[:2] != lines[index - 1][:2]]
-    if 2 * sum(bool(labels[index]) for index in starts) >= len(starts):
-        every = {index: find_label(lines[index].text) for index in starts}
-        if all(label and not label.tight for label in every.values()):  # Then any name will do, as in Zoom.
-            labels = [every.get(index, label) for index, label in enumerate(labels)]
-    elif not labels[0] and len({label.speaker for label in labels if label}) == sum(map(bool, labels)):
-        labels = [None] * len(labels)  # A few words before colons, and never the same.
     cues, speaker = [], None
-    for line, label in zip(lines, labels, strict=True):
+    for line, label in zip(lines, _labels(lines), strict=True):
         if label and not line.speaker:
             line = line._replace(speaker=label.speaker, text=label.text)
         speaker = line.speaker or (None if line.opens else speaker)
         cues.append(line._replace(speaker=speaker))
     return _join(cues)
+
+
+def _labels(lines: list[Cue]) -> list[Label | None]:
+    """Each line's speaker. If every cue opens with one, as in Zoom, any name will do."""
+    labels = find_speakers([line.text for line in lines])
+    starts = [index for index, line in enumerate(lines) if index == 0 or line[:2] != lines[index - 1][:2]]
+    every = {index: label for index in starts if (label := find_label(lines[index].text)) and not label.tight}
+    mostly = 2 * sum(bool(labels[index]) for index in starts) >= len(starts)
+    if len(every) == len(starts) and (mostly or 1 < len({label.speaker for label in every.values()}) < len(starts)):
+        return [every.get(index, label) for index, label in enumerate(labels)]
+    names = [label.speaker for label in labels if label]
+    # A few words before colons, and never the same, are speech.
+    return labels if mostly or labels[0] or len(set(names)) < len(names) else [None] * len(labels)
 
 
 def read_segments(table: Table) -> Iterator[Dialogue]:
@@ -102,17 +108,13 @@ def _lines(text: str) -> Iterator[Cue]:
             skipping = False
         elif skipping or (opens_block and re.match(r"(WEBVTT|NOTE|STYLE|REGION)\b", line)):
             skipping = True
-        elif (
-            span is None
-            or (opens_block and not raw[index - 1] and not waiting)
-            or re.match(r"[\d:.,]{5,20} ?--?>", line)
-        ):
+        elif span is None or (opens_block and not raw[index - 1] and not waiting) or _BROKEN_TIMING.match(line):
             fault = "This is not part of a cue with times such as 00:00:01.000 --> 00:00:02.500."
             raise placed(f"line {index + 1}", f"{fault} Correct it, or export the file again if it is cut off.")
         elif rolling and not _TIMED_WORD.search(line) and _MARKUP.sub("", line).strip() == shown:
             waiting = False
         else:
-            waiting, shown = False, _MARKUP.sub("", line).strip()
+            waiting, shown = False, _MARKUP.sub("", line).strip() or shown
             parts = _VOICE.split(line)
             for name, part in zip([voice, *parts[1::2]], parts[::2], strict=True):
                 voice, said = name, _unescape(_MARKUP.sub("", part)).strip()

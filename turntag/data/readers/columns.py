@@ -16,7 +16,8 @@ Fields = Mapping[str, tuple[int, ...]]
 
 FIELDS = ("text", "speaker", "act", "sentiment", "dialogue_id", "order", "response")
 
-_THINGS = ("chat", "thread", "session", "ticket", "call", "meeting", "case", "interaction", "transcript", "interview")
+_THINGS = "chat thread session ticket call meeting case interaction transcript interview incident issue room"
+_KEYS = " ".join(_THINGS.replace(" ", f"{end}|") + end for end in ("id", "number", "no", "nr", "ref", "key"))
 # The usual names of each field, best first. Names joined by a bar are equally good, so two of them are ambiguous.
 _NAMES = {
     "text": """text|utterance|message|content|body|messagetext|utterancetext|messagebody|messagecontent fulltext
@@ -24,14 +25,13 @@ _NAMES = {
         prompt|question|query|usermessage|customermessage|userinput""",
     "response": "response|reply|answer|completion|botresponse|agentresponse|assistantresponse|botreply|agentreply",
     "speaker": """speaker speakername speakerid speakerlabel author authorname authorid sender sendername senderid from
-        fromname participant username screenname userscreenname user role authorrole participantrole userid who
-        character name""",
+        fromname participant participantname displayname fullname nickname nick username screenname userscreenname user
+        role authorrole participantrole userid who character name""",
     "act": "goldact act dialogueact|dialogact|da|acttag|actlabel|speechact|turntype metaact",
     "sentiment": "goldsentiment sentiment sentimentlabel|polarity emotion metasentiment",
     "dialogue_id": f"""dialogueid dialogid|conversationid|convid|convoid
         conversation|dialogue|dialog|root|conversationno|conversationnumber|conversationuuid
-        {" ".join("|".join(thing + end for thing in _THINGS) for end in ("id", "number", "no", "nr", "ref", "key"))}
-        linkid|submissionid chat|thread|session|ticket|meeting|case""",
+        {_KEYS} linkid|submissionid contactid chat|thread|session|ticket|meeting|case""",
     "number": """turn turnid turnindex turnidx turnnumber turnno turnnum utteranceid utteranceidx utteranceindex
         messageindex messagenumber sequence seq""",
     "time": """timestamp datetime sentat sent createdat created createdtime createdutc timestampms ts
@@ -71,14 +71,9 @@ def as_columns(columns: Mapping[str, Any] | None) -> Columns:
     return tuple(chosen.items())
 
 
-def without(columns: Columns, *fields: str) -> Columns:
-    """The user's choices for the other fields."""
-    return tuple(choice for choice in columns if choice[0] not in fields)
-
-
 def only(columns: Columns, field: str) -> Columns:
     """The user's choice for one field, with the others turned off."""
-    return (*without(columns, *set(FIELDS) - {field}), *((other, ()) for other in FIELDS if other != field))
+    return (*(own for own in columns if own[0] == field), *((other, ()) for other in FIELDS if other != field))
 
 
 @lru_cache(maxsize=256)

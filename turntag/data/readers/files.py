@@ -20,13 +20,12 @@ from turntag.data.readers.decoding import MAX_BYTES, TOO_LARGE, check_encoding, 
 from turntag.data.readers.folders import JSON, NO_DIALOGUES, PIECE, SUFFIXES, export_files, name_splits
 from turntag.data.readers.frames import read_parquet
 from turntag.data.readers.jsonfiles import parse_json, read_json
-from turntag.data.readers.labels import find_stamp
 from turntag.data.readers.paths import find
 from turntag.data.readers.published import MASTODON_LINE, MRDA_LINE, read_dailydialog, read_mastodon, read_mrda
 from turntag.data.readers.reading import Reading, at
 from turntag.data.readers.records import read_document
 from turntag.data.readers.sheets import has_header, read_csv
-from turntag.data.readers.transcripts import read_transcript
+from turntag.data.readers.transcripts import opens_chat, read_transcript
 from turntag.data.readers.workbooks import read_workbook, without_gaps
 from turntag.data.schema import Dialogue
 from turntag.errors import InputError, require
@@ -95,8 +94,7 @@ def _read_text(text: str, name: str, beside: Callable[[str], str | None], readin
         return read_mrda(text, reading)
     if MASTODON_LINE.fullmatch(first):
         return read_mastodon(text, reading)
-    chat = (stamp := find_stamp(first)) and stamp.dated and stamp.rest
-    return (read_csv if not chat and has_header(text, reading.columns) else read_transcript)(text, reading)
+    return (read_csv if not opens_chat(first) and has_header(text, reading.columns) else read_transcript)(text, reading)
 
 
 def _read_archive(stream: IO[bytes], reading: Reading) -> Iterator[Dialogue]:
@@ -166,10 +164,9 @@ def _read_pieces(names: list[str], opener: Opener, reading: Reading, users: dict
     if (root := _beside(names[0], "..")) not in users:
         users[root] = load(_beside(names[0], "../users.json")) or load(_beside(names[0], "../org_users.json"))
     messages = [message for piece in pieces for message in find({"days": piece}, "days.messages|days")]
+    chat = {"id": posixpath.basename(folder), "messages": messages, "users": users[root]}
     with at(folder or names[0]):
-        yield from read_document(
-            {"id": posixpath.basename(folder), "messages": messages, "users": users[root]}, reading
-        )
+        yield from read_document(chat, reading)
 
 
 def _beside(name: str, other: str) -> str:

@@ -42,9 +42,8 @@ def read_parquet(stream: IO[bytes], reading: Reading) -> Iterator[Dialogue]:
             from datasets import Features
 
             features = Features.from_arrow_schema(file.schema_arrow)
-        yield from _read_rows(
-            (row for batch in file.iter_batches(1024) for row in batch.to_pylist()), features, reading
-        )
+        rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
+        yield from _read_rows(rows, features, reading)
     except (pa.ArrowException, OSError, UnicodeError, OverflowError) as error:
         raise InputError(f"The Parquet file is damaged or cut off ({error}). Export it again.") from error
 

@@ -7,10 +7,9 @@ from typing import Any
 
 from turntag.data.readers.codes import CODEBOOKS
 from turntag.data.readers.columns import FIELDS, Fields, find_fields, plain, predictions, quoted, remedy
-from turntag.data.readers.ordering import in_order
+from turntag.data.readers.ordering import Dialogues, in_order, threads
 from turntag.data.readers.reading import Reading, at, placed
 from turntag.data.readers.table import Table
-from turntag.data.readers.threads import threads
 from turntag.data.schema import (
     SPLITS,
     TASKS,
@@ -42,7 +41,7 @@ def read_table(table: Table, reading: Reading, *, nested: bool = False) -> Itera
     keys = _keys(table, fields, guess=not nested and "dialogue_id" not in chosen)
     if keys and "dialogue_id" not in fields:
         notes.columns["dialogue_id"] = "id"
-    groups: dict[str | None, list[int]] = defaultdict(list)
+    groups: Dialogues = defaultdict(list)
     for row, key in enumerate((keys := _within_splits(table, keys)) or [None] * len(turns)):
         groups[key].append(row)
     check_length(max(map(len, groups.values())))

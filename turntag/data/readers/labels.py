@@ -8,10 +8,11 @@ from typing import NamedTuple
 from turntag.data.readers.times import MONTHS
 
 _WORD = r"[^\W\d_]{2,12}\.?"
-_DATE = rf"""(?:{_WORD},\ |(?i:mon|tue|wed|thu|fri|sat|sun)\w{{0,6}}\ )?
+_WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)\w{0,6}"
+_DATE = rf"""(?:{_WORD},\ |{_WEEKDAY}\ )?
     (?: \d{{1,4}}[/.年년-]\ ?\d\d?[/.月월-]\ ?\d{{1,4}}[.日일]? | \d\d?[/.]\d\d?\.?(?=,|\ \d\d?:) | Today | Yesterday
     | \d\d?(?:\.|th|st|nd|rd)?[ -](?:de\ )?{_WORD},?[ -](?:de\ )?\d{{4}} | {_WORD}\ \d\d?\w{{0,2}},?\ \d{{4}}
-    | (?i:{MONTHS})[a-z]{{0,6}}\ \d\d?(?=,?\ (?:(?:at\ )?\d\d?:\d\d|-\ )) | \d\d?\ (?i:{MONTHS})[a-z]{{0,6}}\b )"""
+    | (?i:{MONTHS})[a-z]{{0,6}}\ \d\d?(?=\]|,?\ (?:(?:at\ )?\d\d?:\d\d|-\ )) | \d\d?\ (?i:{MONTHS})[a-z]{{0,6}}\b )"""
 _CLOCK = r"\d{1,3}:(?:\d\d?:\d\d?|\d\d)(?:[.,]\d{1,9})?"
 _DOTTED = rf"(?:{_CLOCK}|\d\d?(?:\.|\ ?h\ ?)\d\d(?:\.\d\d)?)"
 _AFTER = r"(?:\ ?[AaPp]\.?\ ?[Mm]\b\.?|\ Uhr)?(?:Z|\ (?:UTC|GMT|[A-Z]{1,2}[SDE]T)\b)?(?:\ ?[-+]\d\d:?\d\d(?!:))?"
@@ -22,20 +23,25 @@ TIME = rf"(?:{_DATED} | {_CLOCK}{_AFTER}(?:\ ?(?:-->|-|–)\ ?{_CLOCK})? | (?<=\
 _STAMP = re.compile(
     rf"""(?: (?P<open>[\[(]) (?P<marked>(?:{TIME}|{_DATE})[^\[\]()\d:]{{0,20}}) [\])]
     | (?P<dashed>(?:{_DATED})[^\d:A-Z<]{{0,20}}?)(?=\ [-–]\ ) | (?P<bare>{TIME})(?=[:,]?(?!\S))
-    | (?:[\[(]?\d{{1,13}}[.)\]]|[-•])(?=\s) | \d{{1,6}}(?=\s[A-Z][^:]{{0,40}}:\s) )
+    | (?:[\[(]?\d{{1,13}}[.)\]]|(?P<bullet>[-•*>]))(?=\s)
+    | (?:\#|Turn\ )?\d{{1,6}}[.:]?(?=(?:\ -\ |\s|(?<=\.))[A-Z][^:]{{0,40}}:\s) )
     (?:\s{{0,9}}(?P<after>[-–|:,])(?!\S))?\s{{0,20}}""",
     re.VERBOSE,
 )
-# Any other stamp that has a clock time in it, and brackets around it or a dash after it.
-_ANY_STAMP = re.compile(r"([\[(])?([^:\[\]()]{0,40}?\d[:.]\d\d(?::\d\d)?[^:\[\]()]{0,30}?)(?(1)[\])]| [-–]) ")
+# Any other stamp that has a clock time in it: within brackets, before a dash, or with no more than a day before it.
+_ANY_STAMP = re.compile(
+    rf"""(?P<open>[\[(<])? (?P<time>[^:\[\]()]{{0,40}}?\d[:.]\d\d(?::\d\d)?[^:\[\]()]{{0,30}}?) (?(open)[\])>]|\ [-–])\s
+    | (?P<bare>(?:{_WEEKDAY},?\ |\d{{8}}\ )?{_DOTTED}{_AFTER})\s""",
+    re.VERBOSE,
+)
 _HAS_DATE = re.compile(_DATE, re.VERBOSE)
 _LABEL = re.compile(
-    rf"""(?: \[(?P<marked>[^\[\]]{{1,60}})\] | \*\*(?P<bold>[^*:]{{1,60}})(?:\*\*)? | (?P<name>[^:：?!"“<]{{1,80}}?) )
-    (?: \s{{0,4}}[\[(](?P<time>{TIME})[\])] | \s{{1,4}}(?P<bare>{_CLOCK}{_AFTER}) )?
+    rf"""(?: \[(?P<marked>[^\[\]]{{1,60}})\] | \*\*(?P<bold>[^*:]{{1,60}})(?:\*\*)? | (?P<name>[^:：?!"“<]{{1,120}}?) )
+    (?: \s{{0,4}}[\[(](?P<time>{TIME})[\])] | \s{{1,4}}(?:-\ )?(?P<bare>{_CLOCK}{_AFTER}) )?
     (?: \s?:(?:\*\*)?(?:\s|$) | ： | (?<=\S):(?=[^\W\d]\w|[I"“¿]) | (?P<tight>(?<=[^\s\d]):(?![/\\])) )""",
     re.VERBOSE,
 )
-NICK = re.compile(r"<[ ~&@%+]?([^\s<>/]{1,60})>(?:\s|$)")
+NICK = re.compile(r"<[ ~&@%+]?([^\s<>/:]{1,60})>(?:\s|$)")
 BRACKETED = re.compile(r"(?:\[([^\[\]]{1,60})\]|\((speaker [\d?]+)\))\s+(?=[^\s:])")
 # Words that a name or a role may have in lower case.
 _NAME_WORD = re.compile(
@@ -58,7 +64,7 @@ _NOT_A_NAME = re.compile(
 class Stamp(NamedTuple):
     """A time, or a turn's number or bullet, and the text after it.
 
-    A `marked` one stands in brackets. A `delimited` one does too, or has a dash or the like after it.
+    A `marked` one stands in brackets. A `delimited` one does too, has a dash after it, or is a bullet.
     """
 
     time: str | None
@@ -91,12 +97,13 @@ def find_stamp(line: str) -> Stamp | None:
         return None
     time = match["marked"] or match["dashed"] or match["bare"]
     dated = bool(match["dashed"] or (time and len(time) > 8 and _HAS_DATE.search(time)))
-    return Stamp(time, line[match.end() :], bool(match["open"]), bool(match["open"] or match["after"]), dated)
+    delimited = bool(match["open"] or match["after"] or match["bullet"])
+    return Stamp(time, line[match.end() :], bool(match["open"]), delimited, dated)
 
 
 def guess_stamp(line: str) -> Stamp | None:
     match = _ANY_STAMP.match(line)
-    return Stamp(match[2], line[match.end() :], delimited=bool(match[1])) if match else None
+    return match and Stamp(match["time"] or match["bare"], line[match.end() :], delimited=bool(match["open"]))
 
 
 def find_label(line: str) -> Label | None:
@@ -118,8 +125,12 @@ def find_label(line: str) -> Label | None:
 
 
 def looks_like_name(text: str) -> bool:
-    """Whether a few words have capitals where a name has them, and do not end like a sentence."""
-    words = re.sub(r"\([^()]*\)", "", text[:200]).split()
+    """Whether a few words have capitals where a name has them, and do not end like a sentence.
+
+    After a full name and a dash or a bar, anything may follow, such as a company.
+    """
+    text = re.sub(r"^(\S+ \S.*?) [-–|] .*", r"\1", text[:200])
+    words = re.sub(r"\([^()]*\)", "", text).split()
     capitals = all(not word[0].islower() or _NAME_WORD.fullmatch(word) for word in words)
     return 0 < len(words) <= 5 and capitals and not is_prose(text)
 

@@ -1,5 +1,7 @@
 """Put a dialogue's rows in the order in which they were said. They keep the file's unless a column proves another."""
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
@@ -8,11 +10,14 @@ from turntag.data.readers import times
 from turntag.data.readers.columns import Fields, plain, quoted, remedy
 from turntag.data.readers.reading import placed
 from turntag.data.readers.table import Table
-from turntag.data.schema import as_text
-from turntag.errors import InputError
+from turntag.data.schema import as_name, as_text
+from turntag.errors import InputError, require
 
 Groups = list[list[int]]
+Dialogues = dict[str | None, list[int]]  # The rows of each dialogue, by its id.
 
+# Reddit puts a kind before a parent's id, and pandas makes floats of a column with gaps.
+_AROUND_ID = re.compile(r"^t[13]_|\.0$|^(?:-1|None|null|NULL|nan|NA)$")
 _REMEDY = "Write times as 2024-01-31 09:30, or keep the rows' order with --column order= (columns={'order': None})."
 
 
@@ -23,14 +28,11 @@ def in_order(table: Table, fields: Fields, groups: Groups, keyed: bool) -> tuple
     column = fields.get("number", ())[:1]
     if numbers := _all(times.number, _cells(table, column), gaps=False):
         name = table.names[column[0]]
-        if not keyed and len(set(numbers)) < len(numbers) and len({b > a for a, b in pairwise(numbers) if a != b}) > 1:
-            raise InputError(
-                f"{quoted(name)} starts again, but no column tells dialogues apart. {remedy('dialogue_id')}"
-            )
+        restarts = len(set(numbers)) < len(numbers) and len({b > a for a, b in pairwise(numbers) if a != b}) > 1
+        fault = f"{quoted(name)} starts again, but no column tells dialogues apart. {remedy('dialogue_id')}"
+        require(keyed or not restarts, fault)
         integers = not any("." in cell.removesuffix(".0") for cell in _cells(table, column))
-        if integers and all(
-            _count_turns([numbers[row] for row in rows], plain(name).endswith("id")) for rows in groups
-        ):
+        if integers and all(_count_turns([numbers[row] for row in rows], name) for rows in groups):
             return _sorted(groups, numbers), column
     time, date = fields.get("time", ())[:1], fields.get("date", ())[:1]
     for columns in (time, date + time):
@@ -39,9 +41,44 @@ def in_order(table: Table, fields: Fields, groups: Groups, keyed: bool) -> tuple
     return groups, ()
 
 
-def _count_turns(numbers: list[float], ids: bool) -> bool:
+def threads(table: Table, fields: Fields, groups: Dialogues) -> Dialogues:
+    """Let each reply follow the turn that it answers, a branch at a time. Without dialogue ids, a tree is a dialogue.
+
+    A chat in which only some turns are marked as replies keeps its order.
+    """
+    cells = (table.read(fields[field][0], as_name) for field in ("id", "reply_to"))
+    ids, parents = ([_AROUND_ID.sub("", cell or "") or None for cell in column] for column in cells)
+    column = fields["reply_to"][0]
+    forum = re.search("(?i)tweet|status", table.names[column]) or re.match("t[13]_", str(table.values[column][-1]))
+    threaded: Dialogues = {}
+    for key, rows in groups.items():
+        known = {ids[row] for row in rows} - {None}
+        roots, replies = defaultdict(list), defaultdict(list)
+        for row in rows:
+            if (parent := parents[row]) in known and parent != ids[row]:
+                replies[parent].append(row)
+            else:  # Replies to one post that is not in the file belong together.
+                roots[parent if parent not in (None, "0") else ids[row] or f"row {row}"].append(row)
+        trees = {}
+        for root, first in roots.items():
+            tree, stack = [], first[::-1]
+            while stack:
+                tree.append(stack.pop())
+                stack.extend(reversed(replies.pop(ids[tree[-1]], [])))
+            trees[root] = tree
+        if replies:
+            raise InputError("Some turns reply to each other in a circle. Correct the ids.")
+        if key is None and (forum or 2 * len(trees) <= len(rows)):
+            threaded.update(sorted(trees.items(), key=lambda tree: min(tree[1])))
+        else:
+            threaded[key] = tree if len(trees) == 1 else rows
+    return threaded
+
+
+def _count_turns(numbers: list[float], name: str) -> bool:
     """Turn numbers do not repeat. Ids count turns only if they also leave few gaps."""
-    return len(set(numbers)) == len(numbers) and not (ids and max(numbers) - min(numbers) >= 2 * len(numbers))
+    gaps = plain(name).endswith("id") and max(numbers) - min(numbers) >= 2 * len(numbers)
+    return len(set(numbers)) == len(numbers) and not gaps
 
 
 def _as_chosen(table: Table, columns: Sequence[int], groups: Groups) -> Groups:

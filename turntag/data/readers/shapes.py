@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from turntag.data.readers.captions import read_segments
-from turntag.data.readers.columns import Columns, find_fields, header_score, only, plain, quoted, without
+from turntag.data.readers.columns import Columns, find_fields, header_score, only, plain, quoted
 from turntag.data.readers.grouping import read_table
 from turntag.data.readers.reading import Reading, placed
 from turntag.data.readers.table import Table
@@ -51,7 +51,8 @@ def read_dialogue(record: Any, reading: Reading) -> Iterator[Dialogue]:
     # The user's column for the dialogue is one of the record's fields, or else one of its turns'.
     if not (chosen := dict(columns).get("dialogue_id")) or plain(chosen[0].split(",")[0]) in map(plain, rest):
         name = _id(rest, columns)
-        reading = reading._replace(columns=without(columns, "dialogue_id")) if chosen else reading
+        others = tuple(own for own in columns if own[0] != "dialogue_id")
+        reading = reading._replace(columns=others) if chosen else reading
     for dialogue in _read_turns(str(key), turns, rest, reading):
         if name is not None:
             dialogue["id"] = name if dialogue.get("id", name) == name else f"{name}/{dialogue['id']}"
@@ -81,7 +82,7 @@ def _read_lists(key: str, turns: Any, rest: dict[str, Any], reading: Reading) ->
         lists |= turns
     else:
         lists = {key: turns} | lists
-        reading = reading._replace(columns=(*without(reading.columns, "text"), ("text", (key,))))
+        reading = reading._replace(columns=tuple((dict(reading.columns) | {"text": (key,)}).items()))
     chosen = {plain(name) for _, names in reading.columns for name in names}
     names = tuple(name if plain(name) in chosen else _PLURALS.get(plain(name), name) for name in map(str, lists))
     fields, values = find_fields(names, reading.columns), list(lists.values())

@@ -19,6 +19,7 @@ from turntag.data.schema import Dialogue, as_text
 FORMULA = re.compile(r"(?![-+]\d+(?:\.\d+)?\Z)'*(?:[\t\r]|\s*[-=+@])")
 
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|count|итого|合计|合計)(:.*| \(.*)?")
+_FIGURE = re.compile(r"[\W\d]*|\d+ \w+")
 _TITLE_ROWS = 50
 _HEAD = 1 << 16
 
@@ -56,9 +57,8 @@ def read_csv(text: str, reading: Reading) -> Iterator[Dialogue]:
             return read_grid(rows, start, "line", reading)
         except csv.Error as error:
             place = f"line {error}"
-    raise placed(
-        place, "A quoted cell does not close. The file may be cut off; if not, double the quotes in that cell."
-    )
+    fault = "A quoted cell does not close. The file may be cut off; if not, double the quotes in that cell."
+    raise placed(place, fault)
 
 
 def _numbered(reader: Any, text: str, reading: Reading) -> Iterator[tuple[int, list[str]]]:
@@ -129,7 +129,7 @@ def _filled(row: Sequence[Any]) -> int:
 
 def _is_total(row: list[Any]) -> bool:
     label, *figures = row[1:] if len(row) > 2 and row[0] == "" else row
-    return bool(_TOTAL.fullmatch(str(label))) and not any(map(str.isalpha, "".join(map(str, figures))))
+    return bool(_TOTAL.fullmatch(str(label))) and all(map(_FIGURE.fullmatch, map(str, figures)))
 
 
 def read_grid(rows: Iterator[tuple[int, list[Any]]], start: int, unit: str, reading: Reading) -> Iterator[Dialogue]:

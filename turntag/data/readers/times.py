@@ -46,10 +46,11 @@ def stamp(cell: str, order: str, office_hours: bool = False) -> float:
 
 
 def words(cell: str) -> set[str]:
-    """What follows the time and may change its meaning, such as a zone's name."""
-    return (
-        set(re.findall(r"[^\W\d]+", _MONTH.sub("", cell[match.end() :]))) if (match := _CLOCK.search(cell)) else set()
-    )
+    """What may change a time's meaning: a zone's name after it, or a word such as `下午` before it."""
+    if not (match := _CLOCK.search(cell)):
+        return set()
+    before = cell[: match.start()][-3:]
+    return set(re.findall(r"[^\W\d]+", f"{'' if before.isascii() else before} {_MONTH.sub('', cell[match.end() :])}"))
 
 
 def _seconds(clock: re.Match[str]) -> float:
@@ -65,4 +66,7 @@ def _day(text: str, order: str) -> int:
     if len(numbers) == 2 and (month := _MONTH.search(text)):
         numbers.insert(order.index("m"), MONTHS.split("|").index(month[0].lower()) + 1)
     parts = dict(zip(order, numbers, strict=True))
-    return date(parts["y"] + 2000 * (parts["y"] < 100), parts["m"], parts["d"]).toordinal() * 86_400
+    year = parts["y"] if parts["y"] > 99 else 1969 + (parts["y"] - 69) % 100
+    if year <= 1900:  # Excel and pandas put such a date before a time of day.
+        raise ValueError(text)
+    return date(year, parts["m"], parts["d"]).toordinal() * 86_400

@@ -14,9 +14,7 @@ from turntag.data.schema import as_text, from_message, is_message
 from turntag.errors import InputError
 
 _SPANS = "resourceSpans.scopeSpans.spans|spans|trace"
-_MARKS = (
-    "resourceSpans|spans.attributes|observations.type|input.role|output.role|request.messages|gen_ai_input_messages"
-)
+_MARKS = "resourceSpans|spans.attributes|observations.type|input.role|output.role|request.messages"
 _INPUT = "instruction+gen_ai_input_messages|gen_ai_prompt|llm_input_messages|input|request|messages"
 _OUTPUT = "gen_ai_output_messages|gen_ai_completion|llm_output_messages|output|response|choices|completion"
 _INSIDE = "messages|choices.message|message|output|input|body|kwargs|args|question|query|prompt|answer|response|text"
@@ -31,7 +29,8 @@ def is_trace(record: Any) -> bool:
     call = _call(record)
     chat = holds(call, _INPUT) and (holds(call, _OUTPUT) or {"input", "output"} <= call.keys())
     chat = chat and holds(call, "messages") == holds(call, "messages.role")
-    return chat or holds(call, _MARKS) or ("attributes" in call and holds(call, "spanId|span_id|context.span_id"))
+    span = "attributes" in call and holds(call, "spanId|span_id|context.span_id")
+    return chat or span or holds(call, f"{_MARKS}|gen_ai_input_messages")
 
 
 def read_traces(records: Iterable[tuple[str, Any]], notes: Notes) -> Iterator[tuple[str, dict[str, Any]]]:

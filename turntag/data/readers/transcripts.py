@@ -31,7 +31,8 @@ _ZOOM_REACTION = re.compile(r'Reacted to ".*" with \S+|Removed a \S+ reaction fr
 _ZOOM_QUOTE = re.compile(r'^Replying to ".{0,200}?" ')
 # What WhatsApp writes for a picture, a file or an edit, in any language. On an iPhone it starts with a mark.
 _ATTACHMENT = re.compile(
-    r"^<[^<>\d/=]{2,40}(?:: [^<>]+)?>$|^\S+\.\w{3,4} \([^()]{4,30}\)$|(?:\u200e<[^<>]*|<This [\w ]+)>$"
+    r"^<(?![a-z]+>)[^<>\d/=]{2,40}(?:: [^<>]+)?>$|^\S+\.(?!com|org|net)\w{3,4} \([^()]{4,30}\)$"
+    r"|(?:\u200e<[^<>]*|<This [\w ]+)>$"
 )
 
 
@@ -41,7 +42,8 @@ def read_transcript(text: str, reading: Reading) -> Iterator[Dialogue]:
         text = _RECAP.sub(lambda m: f"{m[1] or m[2]}  {m[3] or 0}:{m[4]:0>2}:{m[5] or 0:0>2}", text)
     filled = [(n, raw, line) for n, raw in enumerate(text.split("\n"), 1) if (line := _plain(raw))]
     require(len(filled) <= MAX_TURNS, f"The transcript is over the limit of {MAX_TURNS:,} lines. Split it.")
-    kept = [entry for entry in filled if not _NOTICE.fullmatch(entry[2], 0, 500)]
+    chat = filled and opens_chat(filled[0][2])  # Its notices have stamps, so any other line is somebody's words.
+    kept = filled if chat else [entry for entry in filled if not _NOTICE.fullmatch(entry[2], 0, 500)]
     reading.notes.passed["notice"] += len(filled) - len(kept)
     if not kept:
         return
@@ -70,6 +72,11 @@ def read_transcript(text: str, reading: Reading) -> Iterator[Dialogue]:
         times.append(label.time)
     if turns:
         yield {"turns": turns, "extras": {"time": times}} if any(times) else {"turns": turns}
+
+
+def opens_chat(line: str) -> bool:
+    """Whether a line has a date, a time and a message, as each of a messenger's has."""
+    return bool((stamp := find_stamp(line)) and stamp.dated and stamp.rest and stamp.delimited)
 
 
 def _plain(line: str) -> str:
