@@ -225,6 +225,9 @@ def interfaces(options) -> None:
             took, tokens = seconds(partial(tagger, dialogues, **keywords)), tagger.processor(dialogues)
             rates = turns_of(dialogues) / took, len(tokens["input_ids"]) / took
             print("  {}, {}: {:.0f} turns/s, {:.0f} tokens/s".format(precision, name, *rates))
+    lesson = [[{"text": turn["text"], "kind": turn["act"]} for turn in turns] for turns in daily[:12]]
+    taught = taggers["float32"].teach(lesson, task="kind")
+    print(f"  float32, with a taught task: {turns_of(some) / seconds(partial(taught, some)):.0f} turns/s")
     taggers["tiny"] = turntag.load("tiny", device=options.device)
     for name, tagger in taggers.items():
         short = statistics.median(seconds(partial(tagger, texts), 1) for texts in texts_of(daily[300:400]))
