@@ -22,7 +22,6 @@ ACTS = [
 SENTIMENTS = ["negative", "neutral", "positive"]
 MARKS = ["deciding", "repeats", "asks_for_person", "refused", "no_answer", "leaves"]
 SIGNALS = ["risk", "customer", *MARKS]
-RATED = ("multiwoz", "multiwoz-zh", "dbdc3")
 # Readers disagree on whether a calm report of trouble shows disappointment, so it is trained with these probabilities.
 TROUBLE = {"reported": [0.25, 0.75, 0], "persists": [0.7, 0.3, 0]}
 SCALE = 63  # A teacher's probabilities are stored as multiples of 1 / SCALE.
@@ -114,28 +113,25 @@ def as_example(turns: list[Turn], rating: int | None = None) -> Example:
 def training_examples(teacher_labels: Path | None, english: bool = False) -> dict[str, list[Example]]:
     """By source: our own labels as `labelled` and `written`, and the rest of each corpus under its name.
 
-    That rest has the teacher's labels, or with no teacher only the sentiments that the corpus itself gives.
+    That rest has the teacher's labels as far as they go. With no teacher it has only the corpus's own sentiments.
     """
     sources, ours = defaultdict(list), {(dialogue["source"], dialogue["id"]) for dialogue in labelled()}
     for dialogue in labelled():
         if not is_held_out(dialogue["source"], dialogue["id"]) and (is_english(dialogue) or not english):
             source = "written" if dialogue["source"] == "written" else "labelled"
             sources[source].append(as_example(dialogue["turns"], dialogue.get("rating")))
-    taught = np.load(teacher_labels) if teacher_labels else None
-    for source in CORPORA if taught else ("goemotions", "dynasent"):
-        rows, start = taught[source].astype(np.float32) / SCALE if taught else None, 0
+    taught = dict(np.load(teacher_labels)) if teacher_labels else {}
+    for source in {"goemotions", "dynasent", *taught}:
+        rows, stop = taught.get(source, ()), 0
         for name, turns in corpus(source).items():
-            start += len(turns)
+            stop += len(turns)
             if (source, name) in ours or is_held_out(source, name):
                 continue
             if english and not is_english({"source": source, "id": name}):
                 continue
-            if taught:
-                act, sentiment, signals = np.split(rows[start - len(turns) : start], [len(ACTS), -len(SIGNALS)], 1)
-                speakers, texts = ([turn[field] for turn in turns] for field in ("speaker", "text"))
-                sources[source].append(
-                    Example(speakers, texts, act, sentiment, signals if source in RATED else signals * 0 - 1)
-                )
-            elif turns[0]["sentiment"]:
+            if stop <= len(rows):
+                act, sentiment = np.split(rows[stop - len(turns) : stop] / np.float32(SCALE), [len(ACTS)], axis=1)
+                sources[source].append(as_example(turns)._replace(act=act, sentiment=sentiment))
+            elif not taught and turns[0]["sentiment"]:
                 sources[source].append(as_example(turns))
     return sources

@@ -1,47 +1,42 @@
-"""Label every turn of the open corpora with the mean probabilities of some teachers.
+"""Label turns of the open corpora with a teacher's probabilities, for a stage that learns from it.
 
-    python -m bundled.chat.label OUTPUT.npz TEACHER...
+    python -m bundled.chat.label TEACHER OUTPUT.npz CORPUS=TURNS...
 
-The file has an array for each corpus, with a row for each turn in the order of `corpora.py`, and no text.
+The file has an array for each corpus, with a row for each of its first turns in the order of `corpora.py`, and no text.
 """
 
 import sys
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
-import torch
 
 import turntag
-from bundled.chat.corpora import CORPORA, Turn
-from bundled.chat.examples import ACTS, RATED, SCALE, SENTIMENTS, SIGNALS, as_example, corpus
+from bundled.chat.examples import ACTS, SCALE, as_example, corpus
 
 TRUST = 5  # How many times likelier a label becomes when the corpus's own label allows it.
 
 
-def probabilities(tagger: Any, dialogues: list[list[Turn]]) -> np.ndarray:
-    with torch.autocast("cuda", torch.bfloat16, enabled=tagger.device.type == "cuda"):
-        rows = [
-            [*turn["act_probabilities"].values(), *turn["sentiment_probabilities"].values(), *turn["signals"].values()]
-            for turns in tagger.stream(dialogues, probabilities=True, signals=True)
+def label(teacher: Any, source: str, limit: int) -> np.ndarray:
+    dialogues = list(corpus(source).values())
+    dialogues = dialogues[: sum(total <= limit for total in accumulate(map(len, dialogues)))]
+    rows = np.array(
+        [
+            [*turn["act_probabilities"].values(), *turn["sentiment_probabilities"].values()]
+            for turns in teacher.stream(dialogues, probabilities=True)
             for turn in turns
         ]
-    return np.array(rows, dtype=np.float32)
-
-
-def label(taggers: list[Any], source: str) -> np.ndarray:
-    dialogues = list(corpus(source).values())
-    rows = np.mean([probabilities(tagger, dialogues) for tagger in taggers], axis=0)
-    act, sentiment, signals = np.split(rows, [len(ACTS), len(ACTS) + len(SENTIMENTS)], axis=1)
+    )
     given = as_example([turn for turns in dialogues for turn in turns])
-    for guess, allowed in ((act, given.act), (sentiment, given.sentiment)):
+    for guess, allowed in zip(np.split(rows, [len(ACTS)], axis=1), (given.act, given.sentiment), strict=True):
         guess *= TRUST**allowed
         guess /= guess.sum(1, keepdims=True)
-    assert signals.shape[1] == len(SIGNALS)
-    signals *= source in RATED
     return (rows * SCALE).round().astype(np.uint8)
 
 
 if __name__ == "__main__":
-    teachers = [turntag.load(name) for name in sys.argv[2:]]
-    labels = {source: label(teachers, source) for source in CORPORA if source != "multiwoz-zh"}
-    np.savez_compressed(sys.argv[1], **labels, **{"multiwoz-zh": labels["multiwoz"]})  # A turn-by-turn translation.
+    name, output, *limits = sys.argv[1:]
+    tagger = turntag.load(name, int8=True)
+    tagger.model.config.language = None  # The teacher's guess is better than none.
+    pairs = (limit.split("=") for limit in limits)
+    np.savez_compressed(output, **{source: label(tagger, source, int(turns)) for source, turns in pairs})

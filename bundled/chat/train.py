@@ -1,4 +1,4 @@
-"""Train one stage: a teacher, `chat` or `tiny`. README.md beside this file gives the commands in order."""
+"""Train one stage: `chat` or `tiny`. README.md beside this file gives the commands in order."""
 
 import copy
 from argparse import ArgumentParser
@@ -95,7 +95,7 @@ def train(stage: dict[str, Any], seed: int, output: Path) -> None:
         num_train_epochs=1,
         per_device_train_batch_size=1,  # An item is a batch.
         warmup_steps=0.06,
-        bf16=True,
+        bf16=stage["encoder"] != "bilstm",
         use_cpu=not torch.cuda.is_available(),
         dataloader_num_workers=2 if torch.cuda.is_available() else 0,
         remove_unused_columns=False,
