@@ -76,4 +76,5 @@ def test_suggest_starts_without_a_taught_task(command, files):
 
 def test_picks_are_doubtful_varied_and_distinct():
     points, doubts = torch.eye(3)[[0, 0, 1, 2, 2]], torch.tensor([1.0, 0.9, 0.1, 0.6, 0.5])
-    assert _choose(points, doubts, ["a"] * 5, list("vwxyy"), 9) == [0, 3, 2, 1]
+    assert _choose(points, doubts, ["a"] * 5, torch.zeros(5), list("vwxyy"), 9) == [0, 3, 2, 1]
+    assert _choose(points, doubts, list("aabaa"), torch.tensor([30, 30, 1, 30, 30]), list("vwxyz"), 1) == [2]

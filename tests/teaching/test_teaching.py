@@ -119,6 +119,12 @@ def test_a_turn_that_fits_no_label_gets_none(tagger, multiple):
     assert sum(alarms) / len(alarms) == pytest.approx(taught.model.config.taught["topic"]["false_alarms"], abs=0.005)
 
 
+def test_a_label_that_everyday_turns_have_is_still_given(tagger):
+    labels = {"thanks": ["Thanks.", "Thank you.", "Thanks a lot!", "okay thanks"], "pet": ["cat", "the cat"]}
+    taught = tagger.teach(task="topic", labels=labels)
+    assert [taught([text])[0]["topic"] for text in labels["thanks"]] == ["thanks"] * 4
+
+
 def test_a_description_alone_works(tagger):
     taught = tagger.teach(task="topic", labels={"pet": "the cat", "rain": None}, allow_none=False)
     assert [turn["topic"] for turn in taught(["the cat", "rain"])] == ["pet", "rain"]

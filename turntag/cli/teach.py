@@ -15,8 +15,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--data", nargs="+", action="extend", metavar="FILE", help="conversations in which some turns have a label"
     )
-    parser.add_argument("--labels", metavar="YAML", help="a description and example texts for each label")
-    parser.add_argument("--multiple", action="store_true", help="let a turn have any number of labels")
+    parser.add_argument(
+        "--labels",
+        metavar="YAML",
+        help="lines such as `refund: Asks for money back`, or a label with `description:` and `examples:` under it",
+    )
+    parser.add_argument("--multiple", action="store_true", help="let a turn have any number of labels, written a|b")
     parser.add_argument(
         "--allow-none",
         action=BooleanOptionalAction,

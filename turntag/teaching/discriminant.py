@@ -14,8 +14,8 @@ FOLDS = 8
 _SHRINKAGE = 0.33
 _NOISE = 0.4
 _SHARPNESS = 7.0  # What scores are multiplied by to give logits, until cross-validation shows otherwise.
-_GUESS_WEIGHT, _MOST_GUESSED = 0.25, 8.0  # In examples: an unlabelled turn, and all those of one label together.
-_PRIOR_COUNT, _PRIOR_POWER = 20.0, 0.5
+_GUESS_WEIGHT = 0.1  # Of an unlabelled turn. Together they weigh at most as much as a label's own examples.
+_PRIOR_COUNT = 20.0
 
 
 class Linear(NamedTuple):
@@ -63,8 +63,9 @@ def one_of(features: Tensor, targets: Tensor, unlabelled: Tensor | None = None, 
     linear = _scores(sums, counts, precision, variance)
     if unlabelled is not None:
         for _ in range(2):
-            guesses = _GUESS_WEIGHT * (4 * sharpness * linear(unlabelled)).softmax(1)
-            guesses *= (_MOST_GUESSED / guesses.sum(0)).clamp(max=1)
+            logits = sharpness * linear(unlabelled)
+            guesses = _GUESS_WEIGHT * (4 * (logits + prior_offsets(logits, counts))).softmax(1)  # Nearly one-hot.
+            guesses *= (counts / guesses.sum(0)).clamp(max=1)
             linear = _scores(sums + guesses.T @ unlabelled, counts + guesses.sum(0), precision, variance)
     return linear
 
@@ -103,17 +104,12 @@ def cross_validate(
 def best_sharpness(scores: Tensor, targets: Tensor, multiple: bool) -> float:
     """The factor that makes held-out scores the likeliest logits, under a prior around the usual one."""
     loss = functional.binary_cross_entropy_with_logits if multiple else functional.cross_entropy
-    steps = torch.linspace(-2, 3, 51)
+    steps = torch.linspace(-2, 3, 26)
     costs = [loss(scores * _SHARPNESS * step.exp(), targets, reduction="sum") + 2 * step**2 for step in steps]
     return _SHARPNESS * float(steps[torch.stack(costs).argmin()].exp())
 
 
 def prior_offsets(logits: Tensor, counts: Tensor) -> Tensor:
-    """Offsets towards the labels' shares, which EM estimates from unlabelled turns (Saerens et al., 2002).
-
-    They go half the way: the estimate is rough, and the full way would cost the rare labels their recall.
-    """
-    offsets = torch.zeros_like(counts)
-    for _ in range(20):
-        offsets = ((0.7 * logits + offsets).softmax(1).sum(0) + counts + _PRIOR_COUNT).log()
-    return _PRIOR_POWER * (offsets - offsets.mean())
+    """Log priors, from the examples' counts and the unlabelled turns' `logits`. They err towards equal shares."""
+    offsets = (logits.softmax(1).sum(0) + counts + _PRIOR_COUNT).log()
+    return offsets - offsets.mean()

@@ -15,7 +15,7 @@ from turntag.modeling.taught import feature_sizes
 
 VARIANCES = {
     "vector": 1.0,
-    "wording": 0.6,
+    "wording": 1.0,
     "logits": 0.2,
     "previous_vector": 0.06,
     "previous_labels": 0.04,

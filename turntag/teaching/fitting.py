@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from turntag.data.taught import NONE
 from turntag.teaching.discriminant import Linear, any_of, best_sharpness, cross_validate, one_of, prior_offsets
 from turntag.teaching.lesson import Lesson, Row
 
@@ -40,22 +41,32 @@ def fit(lesson: Lesson, rows: Sequence[Row], features: Tensor) -> tuple[Linear, 
         offsets = prior_offsets(linear(unlabelled), counts)
     quality: dict[str, Any] = {}
     if lesson.allow_none:
-        offsets += _against_false_alarms(linear(background) + offsets, lesson.multiple, bool(real.any()))
-        chosen = _chosen(linear(background) + offsets, lesson.multiple)
-        quality["false_alarms"] = round(float(chosen[:, : None if lesson.multiple else -1].any(1).float().mean()), 3)
+        everyday, own = (_margins(linear(part) + offsets, lesson.multiple) for part in (background, examples))
+        thresholds = _thresholds(everyday, own, targets[:, : own.shape[1]])
+        if any(NONE in row.labels for row in given):  # The user's own cases of none may call for more.
+            thresholds = thresholds.clamp(min=0)
+        offsets[: len(thresholds)] -= thresholds
+        quality["false_alarms"] = round(float((everyday > thresholds).any(1).float().mean()), 3)
     quality["scores"] = _label_scores(
         lesson.labels, counts, _chosen(held_out * sharpness + offsets, lesson.multiple), targets[tested].bool()
     )
     return linear.adjusted(1.0, offsets), quality
 
 
-def _against_false_alarms(logits: Tensor, multiple: bool, has_examples: bool) -> Tensor:
-    """Offsets for the labels, at which few of the background turns, whose `logits` these are, get one."""
-    margins = logits.amax(1) if multiple else logits[:, :-1].amax(1) - logits[:, -1]
-    offsets = torch.full_like(logits[0], -float(margins.quantile(1 - FALSE_ALARMS)))
-    if not multiple:
-        offsets[-1] = 0
-    return offsets
+def _margins(logits: Tensor, multiple: bool) -> Tensor:
+    """How far each label but `none` is ahead of having no label."""
+    return logits if multiple else logits[:, :-1] - logits[:, -1:]
+
+
+def _thresholds(background: Tensor, examples: Tensor, targets: Tensor) -> Tensor:
+    """The margin that each label must pass, so that few of the `background` turns do.
+
+    A label such as greeting does fit some of them. So a turn that is over halfway to a label's examples always gets
+    that label, and is no false alarm.
+    """
+    halfway = (background.mean(0) + (examples * targets).sum(0) / targets.sum(0)) / 2
+    others = background[(background <= halfway).all(1)]
+    return halfway.clamp(max=others.amax(1).quantile(1 - FALSE_ALARMS)) if len(others) else halfway
 
 
 def _chosen(logits: Tensor, multiple: bool) -> Tensor:

@@ -47,7 +47,10 @@ def suggest(
     features, places = features[wanted], [places[row] for row in wanted]
     guesses, doubts = _guesses(model, task, features)
     points = functional.normalize(standardize(model, features, ["turn"] * len(places)).values)
-    picks = _choose(points, doubts, guesses, [_key(dialogue["turns"][at]) for dialogue, at in places], count)
+    scores = model.config.taught.get(task, {}).get("scores", {})
+    known = torch.tensor([scores.get(guess, {}).get("examples", 0) for guess in guesses])
+    texts = [_key(dialogue["turns"][at]) for dialogue, at in places]
+    picks = _choose(points, doubts**0.25 * _density(points).sqrt(), guesses, known, texts, count)
     return [row for pick in picks for row in _excerpt(*places[pick], task, guesses[pick])]
 
 
@@ -88,16 +91,23 @@ def _guesses(model: TaggerModel, task: str, features: Tensor) -> tuple[list[str 
     return [names[at] for at in best.indices[:, 0]], 1 + best.values.diff()[:, 0]
 
 
-def _choose(points: Tensor, doubts: Tensor, guesses: list[str | None], texts: list[str], count: int) -> list[int]:
-    """Doubtful turns that are unlike each other, taken from each guessed label in turn."""
+def _density(points: Tensor) -> Tensor:
+    """How alike each turn's nearest neighbours are. An odd turn is often in doubt, but its label teaches little."""
+    others = points[:: len(points) // 500 + 1]
+    return (points @ others.T).topk(min(10, len(others))).values[:, 1:].mean(1).nan_to_num().clamp(min=0.01)
+
+
+def _choose(
+    points: Tensor, worth: Tensor, guesses: list[str | None], known: Tensor, texts: list[str], count: int
+) -> list[int]:
+    """Pick by `worth`, less for a turn that is like an earlier pick or whose guess has many `known` examples."""
     groups, copies = _numbered(guesses), _numbered(texts)
-    taken, nearest, free = torch.zeros(len(points)), torch.zeros(len(points)), torch.ones(len(points), dtype=torch.bool)
+    nearest, free = torch.zeros(len(points)), torch.ones(len(points), dtype=torch.bool)
     picks: list[int] = []
     while len(picks) < count and free.any():
-        worth = doubts * (1 - nearest) / (1 + taken[groups])
-        picks.append(pick := int(worth.where(free, -1).argmax()))
+        picks.append(pick := int((worth * (1 - nearest) / (1 + known)).where(free, -1).argmax()))
         nearest = torch.maximum(nearest, points @ points[pick])
-        taken[groups[pick]] += 1
+        known = known + (groups == groups[pick])
         free &= copies != copies[pick]
     return picks
 
