@@ -54,6 +54,7 @@ def test_evaluate_agrees_with_the_trainer(command, model):
     table = command("evaluate --data data.jsonl --model model --protocol mastodon --task act")
     assert f"{100 * scores['act']['f1']:.1f}" in table
     assert "sentiment" not in table
+    assert command.messages.count("30 dialogues") == 1
 
 
 def test_evaluate_can_leave_out_dialogues_that_training_saw(command, model, tmp_path):

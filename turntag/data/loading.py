@@ -116,7 +116,7 @@ def _read(parts: list[Part], columns: Columns, encoding: str | None) -> Iterator
                 raise InputError("There are no turns in it. Check that it is the right one and was saved in full.")
         summary.note(part.place, reading.notes)
         if len(parts) <= LISTED or part is parts[-1]:
-            summary.log()
+            summary.log(part.summary_level)
             summary = Summary()
 
 

@@ -27,6 +27,7 @@ class Part(NamedTuple):
     name: str
     place: str
     read: Callable[[Reading], Iterator[Dialogue]]
+    summary_level: int = logging.INFO
 
 
 Splits = dict[str | None, list[Part]]
@@ -51,7 +52,7 @@ def find_parts(source: Any) -> Splits:
         return {None: [Part("frame", "The frame", partial(read_frame, source))]}
     if isinstance(source, Iterable) and not isinstance(source, bytes):
         document = source if isinstance(source, Mapping) else list(source)
-        return {None: [Part("list", "The list", partial(read_document, document))]}
+        return {None: [Part("list", "The list", partial(read_document, document), logging.DEBUG)]}
     raise InputError(f"Cannot read dialogues from {type(source).__name__}. Give a path, a dataset or a list.")
 
 

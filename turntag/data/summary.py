@@ -27,7 +27,7 @@ class Summary:
     def note(self, place: str, notes: Notes) -> None:
         self.notes.append((place, notes))
 
-    def log(self) -> None:
+    def log(self, level: int) -> None:
         """Log any warnings, and then one line. It is a warning too if an encoding was guessed."""
         warnings = [f"{place}: {warning}" for place, notes in self.notes for warning in dict.fromkeys(notes.warnings)]
         for warning in warnings[:LISTED]:
@@ -43,7 +43,7 @@ class Summary:
         if guesses := [(place, notes.guess) for place, notes in self.notes if notes.guess]:
             where = f" of {_counted(len(guesses), 'file')}, such as {guesses[0][0]}," * (len(self.notes) > 1)
             line += f" The encoding{where} is a guess: {guesses[0][1]}. If that is garbled, name it with --encoding."
-        logger.log(logging.WARNING if guesses else logging.INFO, "%s", line)
+        logger.log(logging.WARNING if guesses else level, "%s", line)
 
 
 def _format(notes: Notes) -> str:
