@@ -24,10 +24,16 @@ def test_teach_prints_scores_and_keeps_an_earlier_model(command, files):
     line = "teach --task topic --model base --data some.jsonl --labels labels.yaml --no-allow-none --output-dir out"
     printed = command(line).splitlines()
     assert [row.split()[0] for row in printed[:5]] == ["label", "drink", "pet", "rare", "weather"]
-    assert "rare" in printed[-1]
-    assert "weather" not in printed[-1]
+    assert printed[-1] == "These need more examples, as they have fewer than 5: rare."
     assert "--overwrite" in command(line, status=2)
     assert json.loads(command("evaluate --model out --data test.jsonl --json"))["topic"]["accuracy"] > 0.9
+
+
+def test_evaluate_reads_a_taught_task_from_a_named_column(command, files, taught):
+    taught.save_pretrained("out")
+    line = "evaluate --model out --data test.jsonl --json --column"
+    assert json.loads(command(line, "about=topic"))["about"]["accuracy"] > 0.8
+    assert "no field or taught task 'abut'" in command(line, "abut=topic", status=2)
 
 
 def test_taught_tasks_are_in_every_output(command, files, taught):
@@ -70,7 +76,7 @@ def test_suggested_turns_go_back_to_teach(command, files, taught, task):
 
 def test_suggest_starts_without_a_taught_task(command, files):
     command("suggest data.jsonl --task topic --model base --count 4 --output todo.csv")
-    assert Path("todo.csv").read_text("utf-8").count("→") == 4
+    assert len({dialogue["id"].split("#")[0] for dialogue in read_dialogues("todo.csv")}) == 4
     assert "is empty" in command("teach --task topic --model base --data todo.csv --output-dir out", status=2)
 
 

@@ -22,7 +22,7 @@ def test_a_fields_name_is_refused(task):
     [
         (None, "nothing to teach from"),
         (dialogue(None, " ", "NA"), "column 'topic' is empty"),
-        ([[{"text": "a", "subject": "b"}]], r"no column 'topic'. Name one of \['subject'\]"),
+        ([[{"text": "a", "subject": "b"}]], "no column 'topic'. Its other columns are 'subject'"),
         (dialogue("a", "b", topic_score=0.9), "taken for predictions"),
         (dialogue("a", "A"), "only the label 'a'"),
         (dialogue("none", "none"), "no label but none"),
@@ -35,6 +35,11 @@ def test_data_that_cannot_teach_is_refused(data, message):
         read_lesson("topic", data)
 
 
+def test_another_separator_is_refused():
+    with pytest.raises(InputError, match=r"Write them as 'a\|b'"):
+        read_lesson("topic", dialogue("a", "a; b"), multiple=True)
+
+
 def test_gold_beside_predictions_is_read_and_a_lone_example_is_named(caplog):
     data = [[{"text": "a", "topic": "x", "topic_score": 1, "Gold Topic": label} for label in ("A", "a", "b", None)]]
     assert read_lesson("topic", data).labels == ["a", "b"]
@@ -45,17 +50,17 @@ def test_gold_beside_predictions_is_read_and_a_lone_example_is_named(caplog):
     ("text", "message"),
     [
         ("", "no labels"),
-        ("a: [", "not valid YAML"),
+        ("a: b\nc: [d?, e]", "labels.yaml, line 2: It is not valid YAML"),
         ("a: b\na: c", "'a' stands twice"),
         ("a: b\nA: c", "stands twice"),
         ("a|b: c", "cannot name a label"),
-        ("a: {example: [b]}", "not understood"),
-        ("a:\n- note: b", "colon in quotes"),
+        ("a: {example: [b]}", "Did you mean 'examples'"),
+        ("a:\n- note: b", "in quotes"),
     ],
 )
 def test_a_bad_yaml_file_is_refused(tmp_path, text, message):
     (tmp_path / "labels.yaml").write_text(text)
-    with pytest.raises(InputError, match=f"labels.yaml: .*{message}"):
+    with pytest.raises(InputError, match=message):
         read_lesson("topic", labels=tmp_path / "labels.yaml")
 
 

@@ -2,11 +2,11 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 from typing import Any
 
 from turntag.cli.options import add_tagging, load_tagger, reading
 from turntag.data import Dialogue, label_counts, printable, read_dialogues, shared_dialogues
+from turntag.data.readers.columns import ALIASES, FIELDS
 from turntag.data.taught import gold_labels
 from turntag.errors import InputError, require
 from turntag.progress import is_first_process
@@ -23,6 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    taught = {field: name for field, name in args.column if args.model and field not in (*FIELDS, *ALIASES)}
+    args.column = [pair for pair in args.column if pair[0] not in taught]
     dialogues = list(read_dialogues(args.data, split=args.split, **reading(args)))
     if args.unseen:
         seen = set(shared_dialogues(read_dialogues(args.data, split="train", **reading(args)), dialogues))
@@ -34,7 +36,10 @@ def run(args: Namespace) -> None:
     from turntag.evaluation import evaluate, protocol_of
 
     tagger, protocol = load_tagger(args), args.protocol or protocol_of(args.data)
-    gold = [_with_taught(dialogue, tagger.model.config.taught) for dialogue in dialogues]
+    for field in taught:
+        require(field in tagger.model.config.taught, f"--column: there is no field or taught task {field!r}.")
+    columns = dict.fromkeys(tagger.model.config.taught) | taught
+    gold = [_with_taught(dialogue, columns) for dialogue in dialogues]
     try:
         scores = evaluate(tagger, gold, protocol=protocol, tasks=args.task, context=args.context, distributed=True)
     except InputError as error:
@@ -43,11 +48,11 @@ def run(args: Namespace) -> None:
         print(json.dumps({"protocol": protocol} | scores, indent=2) if args.json else _table(scores, protocol))
 
 
-def _with_taught(dialogue: Dialogue, tasks: Iterable[str]) -> dict[str, Any]:
+def _with_taught(dialogue: Dialogue, columns: dict[str, str | None]) -> dict[str, Any]:
     """A dialogue with its gold labels alone, all in its turns."""
     turns: list[dict[str, Any]] = [dict(turn) for turn in dialogue["turns"]]
-    for task in tasks:
-        for turn, label in zip(turns, gold_labels(dialogue, task), strict=True):
+    for task, column in columns.items():
+        for turn, label in zip(turns, gold_labels(dialogue, task, column), strict=True):
             turn[task] = label
     return {"id": dialogue["id"], "turns": turns}
 

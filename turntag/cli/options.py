@@ -29,7 +29,7 @@ def add_reading(parser: ArgumentParser) -> None:
         type=assignment,
         default=[],
         metavar="FIELD=NAME",
-        help="read a field (text, speaker, dialogue_id, order, act, sentiment) from this column; may be repeated",
+        help="the column of text, speaker, dialogue_id, order, act, sentiment or a taught task; may be repeated",
     )
     parser.add_argument("--encoding", help="the files' encoding, if not UTF-8, UTF-16 or Windows-1252")
 

@@ -41,7 +41,8 @@ def run(args: Namespace) -> None:
     rows = suggest(model, dialogues, args.task, args.count, args.only)
     write_rows(rows, args.output)
     logger.info(
-        "Wrote %d turns to %s. Correct the column %s in the marked rows, and add the file to the --data of teach.",
+        "Wrote %d turns to %s. In each marked row, put the right label in the column %s, or none if no label fits, or "
+        "empty the cell to skip the turn. Then add the file to the --data of teach.",
         sum(bool(row[MARK]) for row in rows),
         args.output,
         args.task,

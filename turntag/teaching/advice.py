@@ -23,10 +23,14 @@ def describe(task: str, taught: dict[str, Any]) -> str:
     ]
     lines = [line.rstrip("\n") for line in table(rows, None)]
     if tested := [score["f1"] for score in scores.values() if score["f1"] is not None]:
-        lines.append(f"The cross-validated macro F1 of {task} is {100 * sum(tested) / len(tested):.0f}.")
+        part = "" if len(tested) == len(scores) else ", over the labels that have enough examples to test"
+        lines.append(f"The cross-validated macro F1 of {task} is {100 * sum(tested) / len(tested):.0f}{part}.")
     if "false_alarms" in taught:
-        lines.append(f"False alarms: {taught['false_alarms']:.0%} of a set of everyday turns get a label.")
-    weak = [name for name, own in scores.items() if own["examples"] < _ENOUGH_EXAMPLES or (own["f1"] or 0) < _GOOD_F1]
-    if weak:
-        lines.append(printable(f"More examples are needed of: {', '.join(weak)}. `turntag suggest` picks some."))
+        share = taught["false_alarms"]
+        lines.append(f"False alarms: {share:.0%} of a set of everyday turns get a label, though it may fit some.")
+    few = [name for name, own in scores.items() if own["examples"] < _ENOUGH_EXAMPLES and name != NONE]
+    weak = [name for name, own in scores.items() if (own["f1"] or 0) < _GOOD_F1 and name not in (NONE, *few)]
+    for names, reason in ((few, f"fewer than {_ENOUGH_EXAMPLES}"), (weak, f"an F1 below {100 * _GOOD_F1:.0f}")):
+        if names:
+            lines.append(printable(f"These need more examples, as they have {reason}: {', '.join(names)}."))
     return "\n".join(lines)

@@ -10,7 +10,7 @@ from turntag.data.taught import NONE
 from turntag.teaching.discriminant import Linear, any_of, best_sharpness, cross_validate, one_of, prior_offsets
 from turntag.teaching.lesson import Lesson, Row
 
-FALSE_ALARMS = 0.02  # The share of the background turns that may get a label.
+FALSE_ALARMS = 0.01  # The share of the background turns that may get a label.
 _BACKGROUND_WEIGHT = 16  # Their mean counts as this many examples of no label.
 
 
@@ -65,8 +65,8 @@ def _thresholds(background: Tensor, examples: Tensor, targets: Tensor) -> Tensor
     that label, and is no false alarm.
     """
     halfway = (background.mean(0) + (examples * targets).sum(0) / targets.sum(0)) / 2
-    others = background[(background <= halfway).all(1)]
-    return halfway.clamp(max=others.amax(1).quantile(1 - FALSE_ALARMS)) if len(others) else halfway
+    others = background.where(background <= halfway, torch.nan)
+    return halfway.fmin(others.nanquantile(1 - FALSE_ALARMS / len(halfway), dim=0))
 
 
 def _chosen(logits: Tensor, multiple: bool) -> Tensor:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from turntag.data.readers.columns import quoted
 from turntag.data.schema import speaker_key
 from turntag.data.taught import NONE, check_task_name, gold_column, gold_labels
 from turntag.errors import InputError, require
+from turntag.validation import check_names
 
 logger = logging.getLogger("turntag")
 
@@ -26,6 +28,7 @@ MAX_LABELS = 500
 _CHARACTERS = 100_000  # Unlabelled turns are read up to this much text in all, which takes a few seconds.
 _FAR = 8  # A dialogue without labels ranks with the turns that are this far from a label.
 _YAML = "Write each label as `refund: Asks for money back`, or with `description:` and a list of `examples:` under it."
+_QUOTES = "Put a text that has punctuation such as : ? or # in quotes."
 
 
 class Row(NamedTuple):
@@ -84,11 +87,22 @@ def read_lesson(
     counts = Counter(label for rows in excerpts for row in rows for label in row.labels)
     names = sorted(counts.keys() - {NONE})
     names += [NONE] if not multiple and (allow_none or NONE in counts) else []
+    if multiple:
+        _check_separators(names)
     _check_labels(task, names, counts, described, multiple and (allow_none or NONE in counts))
     if allow_none:
         lines = files(__package__).joinpath("background.jsonl").read_text("utf-8").splitlines()
         excerpts += [[Row(turn, "background") for turn in as_turns(json.loads(line))] for line in lines]
     return Lesson(task, names, multiple, allow_none, excerpts)
+
+
+def _check_separators(names: list[str]) -> None:
+    for name in names:
+        parts = [part.strip() for part in re.split("[;,]", name)]
+        require(
+            len(parts) == 1 or set(parts).isdisjoint(names),
+            f"{quoted(name)} seems to be several labels. Write them as {quoted('|'.join(parts))}.",
+        )
 
 
 def _check_labels(task: str, names: list[str], counts: Counter, described: Mapping, has_negatives: bool) -> None:
@@ -101,8 +115,9 @@ def _check_labels(task: str, names: list[str], counts: Counter, described: Mappi
         len(names) <= MAX_LABELS,
         f"The task {task} has {len(names):,} labels, over the limit of {MAX_LABELS}. Is its column the right one?",
     )
-    if lonely := [name for name in names if counts[name] == 1 and name not in described]:
-        logger.warning("Only one example has the label %s. Check the spelling, or add more.", quoted(lonely)[1:-1])
+    for name in names:
+        if counts[name] == 1 and name not in described and name != NONE:
+            logger.warning("Only one example has the label %s. Check its spelling, or add more.", quoted(name))
 
 
 def _rows(dialogue: Dialogue, task: str, column: str | None, multiple: bool) -> list[Row]:
@@ -122,13 +137,11 @@ def _why_unlabelled(dialogues: list[Dialogue], task: str, column: str | None) ->
     names = list({name: None for dialogue in dialogues for name in dialogue.get("extras", {})})
     if column in names or (column is None and any(gold_column(dialogue, task) for dialogue in dialogues)):
         return f"The column {column or task!r} is empty. Write a label in it for a few turns of each kind."
-    mapping = f"with --column {task}=NAME, or columns={{{task!r}: NAME}} in Python"
+    option = f"--column {task}=NAME (in Python, `columns`)"
     if column is None and any(any(turn_values(dialogue, task)) for dialogue in dialogues):
-        return (
-            f"The column {task!r} has scores beside it, so it is taken for predictions. Is it gold? Name it {mapping}."
-        )
-    others = f"Name one of {quoted(names)} {mapping}" if names else "Add one. (`load_dialogues` keeps no such column.)"
-    return f"The data has no column {column or task!r}. {others}"
+        return f"The column {task!r} has scores beside it, so it is taken for predictions. If it is gold, use {option}."
+    remedy = f"Its other columns are {quoted(names)[1:-1]}. Name one with {option}" if names else "Add one"
+    return f"The data has no column {column or task!r}. {remedy}."
 
 
 def _near_labels(dialogues: list[list[Row]]) -> Iterator[list[Row]]:
@@ -163,8 +176,11 @@ def _read_descriptions(source: Any) -> dict[str, list[Row]]:
         place = str(source)
         try:
             source = yaml.load(Path(source).expanduser().read_bytes(), _Loader)
-        except (yaml.YAMLError, RecursionError) as error:
-            raise InputError(f"{place}: It is not valid YAML. {' '.join(str(error).split())}") from None
+        except yaml.MarkedYAMLError as error:
+            line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+            raise InputError(f"{place}{line}: It is not valid YAML ({error.problem}). {_QUOTES}") from None
+        except (yaml.YAMLError, RecursionError):
+            raise InputError(f"{place}: It is not valid YAML. Save it as UTF-8. {_YAML}") from None
     require(isinstance(source, Mapping) and source, f"{place}: There are no labels in it. {_YAML}")
     described: dict[str, list[Row]] = {}
     for key, entry in source.items():
@@ -173,12 +189,11 @@ def _read_descriptions(source: Any) -> dict[str, list[Row]]:
         require(name not in described, f"{place}: The label {key!r} stands twice. Keep one.")
         if not isinstance(entry, Mapping):
             entry = {"examples" if isinstance(entry, list | tuple) else "description": entry}
+        check_names(entry, ["description", "examples"], f"{place}: The label {key!r}")
         description, examples = entry.get("description") or "", entry.get("examples") or []
         require(
-            entry.keys() <= {"description", "examples"}
-            and isinstance(examples, list | tuple)
-            and all(isinstance(text, str) for text in (description, *examples)),
-            f"{place}: The label {key!r} is not understood. {_YAML} Put a text that has a colon in quotes.",
+            isinstance(examples, list | tuple) and all(isinstance(text, str) for text in (description, *examples)),
+            f"{place}: The label {key!r} is not understood. {_YAML} {_QUOTES}",
         )
         described[name] = [Row(as_turn(text), "text", [name]) for text in examples if text.strip()]
         if description.strip() or not described[name]:
@@ -194,5 +209,5 @@ class _Loader(yaml.BaseLoader):
         mapping = super().construct_mapping(node, deep)
         if len(mapping) < len(node.value):
             ((key, _),) = Counter(key.value for key, _ in node.value).most_common(1)
-            raise yaml.YAMLError(f"{key!r} stands twice.")
+            raise InputError(f"{key!r} stands twice in the labels. Keep one.")
         return mapping

@@ -50,7 +50,8 @@ def suggest(
     scores = model.config.taught.get(task, {}).get("scores", {})
     known = torch.tensor([scores.get(guess, {}).get("examples", 0) for guess in guesses])
     texts = [_key(dialogue["turns"][at]) for dialogue, at in places]
-    picks = _choose(points, doubts**0.25 * _density(points).sqrt(), guesses, known, texts, count)
+    kinds = [guess or dialogue["id"] for guess, (dialogue, _) in zip(guesses, places, strict=True)]
+    picks = _choose(points, doubts**0.25 * _density(points).sqrt(), kinds, known, texts, count)
     return [row for pick in picks for row in _excerpt(*places[pick], task, guesses[pick])]
 
 
@@ -97,11 +98,9 @@ def _density(points: Tensor) -> Tensor:
     return (points @ others.T).topk(min(10, len(others))).values[:, 1:].mean(1).nan_to_num().clamp(min=0.01)
 
 
-def _choose(
-    points: Tensor, worth: Tensor, guesses: list[str | None], known: Tensor, texts: list[str], count: int
-) -> list[int]:
-    """Pick by `worth`, less for a turn that is like an earlier pick or whose guess has many `known` examples."""
-    groups, copies = _numbered(guesses), _numbered(texts)
+def _choose(points: Tensor, worth: Tensor, kinds: list[str], known: Tensor, texts: list[str], count: int) -> list[int]:
+    """Pick by `worth`, less for a turn that is like an earlier pick or whose kind has many `known` examples."""
+    groups, copies = _numbered(kinds), _numbered(texts)
     nearest, free = torch.zeros(len(points)), torch.ones(len(points), dtype=torch.bool)
     picks: list[int] = []
     while len(picks) < count and free.any():
@@ -112,8 +111,8 @@ def _choose(
     return picks
 
 
-def _numbered(keys: Sequence[str | None]) -> Tensor:
-    numbers: dict[str | None, int] = {}
+def _numbered(keys: Sequence[str]) -> Tensor:
+    numbers: dict[str, int] = {}
     return torch.tensor([numbers.setdefault(key, len(numbers)) for key in keys])
 
 

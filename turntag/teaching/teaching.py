@@ -49,6 +49,7 @@ def _with_task(model: TaggerModel, task: str, entry: dict, linear: Linear) -> Ta
     taught = copy.deepcopy(model, {id(model.processor): model.processor})
     taught.config.taught[task] = entry
     taught.taught_head = head = TaughtHead(taught.config)
-    head.weight, head.bias = map(torch.cat, zip(*map(tasks.__getitem__, taught.config.taught_labels), strict=True))
+    weights, biases = zip(*(tasks[name] for name in taught.config.taught_labels), strict=True)
+    head.load_state_dict({"weight": torch.cat(weights), "bias": torch.cat(biases)})
     head.to(model.device)
     return taught

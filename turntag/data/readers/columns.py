@@ -15,6 +15,7 @@ Columns = tuple[tuple[str, tuple[str, ...]], ...]
 Fields = Mapping[str, tuple[int, ...]]
 
 FIELDS = ("text", "speaker", "act", "sentiment", "dialogue_id", "order", "response")
+ALIASES = {"dialogue": "dialogue_id", "id": "dialogue_id", "time": "order", "turn": "order"}
 
 _THINGS = "chat thread session ticket call meeting case interaction transcript interview incident issue room"
 _KEYS = " ".join(_THINGS.replace(" ", f"{end}|") + end for end in ("id", "number", "no", "nr", "ref", "key"))
@@ -61,7 +62,7 @@ def as_columns(columns: Mapping[str, Any] | None) -> Columns:
     """Check the user's `columns` option."""
     chosen = {}
     for field, value in (columns or {}).items():
-        field = {"dialogue": "dialogue_id", "id": "dialogue_id", "time": "order", "turn": "order"}.get(field, field)
+        field = ALIASES.get(field, field)
         if field not in FIELDS:
             raise InputError(f"There is no field {field!r} to map a column to. Choose among: {', '.join(FIELDS)}.")
         names = value if isinstance(value, list | tuple) else [] if value in (None, "") else [value]
