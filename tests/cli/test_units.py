@@ -35,7 +35,7 @@ def test_rows_keep_their_columns_and_the_inputs_order(command, options, expected
     "line", ["predict --only", "report --output r.html --only", "report --output r.html --customer"]
 )
 def test_an_unknown_speaker_is_refused(command, line):
-    assert "no speaker 'anna'. Its speakers include 'Ana'" in command(f"{line} Anna a.csv --model model", status=2)
+    assert "no speaker 'Anna'. Its speakers include 'Ana'" in command(f"{line} Anna a.csv --model model", status=2)
 
 
 def test_a_report_on_one_speakers_sentences(command):

@@ -22,10 +22,12 @@ def sketch(text):
     ("text", "status", "reply"),
     [
         ("A? B!", "answered", 1),
-        ("A? A. B~ A. C+", "answered", 4),
+        ("A? A. B~ A. C!", "answered", 4),
         ("A? " + "A. " * 20 + "B!", "answered", 21),
         ("A? A!", "no reply", None),
         ("A? B>", "replied", 1),
+        ("A? B+", "replied", 1),
+        ("A? B+ A~ B!", "answered", 3),
         ("A? B.", "no clear answer", 1),
         ("A? B? C!", "no clear answer", 1),
         ("A? B~ A? B!", "no clear answer", 1),

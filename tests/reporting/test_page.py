@@ -361,6 +361,16 @@ def test_turns_that_were_not_understood_have_no_labels_and_no_rank(report, polar
     assert page.texts(".turn .chip") == ["not understood"]
 
 
+def test_a_dialogue_whose_customer_is_not_tagged_is_not_ranked(report, polarity):
+    page = report(
+        [[{"speaker": "Customer", "text": "No!", "tagged": False}, turn("Sorry", "Agent", "anger")]], polarity
+    )
+    assert page.texts(".warning") == ["1 dialogue not ranked: the customer's turns were not tagged."]
+    assert not page.texts(".rank, .risk, [aria-label=Outcomes]")
+    page.click(".row")
+    assert page.texts(".turn .chip") == ["▼anger90%"]
+
+
 def test_actions_lead_to_their_sentences(report, polarity):
     said = [
         (0, 0, "Ana", "open_question"),
@@ -393,7 +403,10 @@ def test_taught_tasks_have_a_mix_and_a_filter(report):
     page = report([[first], [second]])
     assert page.texts("[aria-label=Topics] .name, [aria-label=Turns] .mix b") == ["bill", "none", "50%", "50%"]
     page.click("[aria-label=Turns] .mix", "b")
-    assert (page.texts(".results .id"), page.texts(".turn .taught")) == (["0"], ["bill90%", "a90%", "b50% ?"])
+    assert (page.texts(".results .id"), page.texts(".turn .taught")) == (
+        ["0"],
+        ["topic:bill90%", "turns:a90%", "turns:b50% ?"],
+    )
     page.click("button", "Clear filters")
     page.set("Topic", "none")
     assert page.texts(".text") == ["Two"]

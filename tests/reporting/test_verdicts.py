@@ -50,7 +50,9 @@ def test_the_customer_is_found_by_role_names(speakers, customer):
         ([turn("Customer"), turn("Ben")], "Ana", ("Customer", "role")),
         ([turn("Customer"), turn("Ben")], "everyone", (None, "everyone")),
         ([turn("Ana"), {"speaker": "Agent", "text": "", "tagged": False}], None, ("Ana", "role")),
-        ([turn("Agent"), {"speaker": "Customer", "text": "", "tagged": False}], None, (None, "everyone")),
+        ([turn("Agent"), {"speaker": "Customer", "text": "", "tagged": False}], None, (None, None)),
+        ([turn("Ana", customer=0.9), {"speaker": "Ben", "text": "", "tagged": False}], None, ("Ana", "inferred")),
+        ([turn("Ana", customer=0.1), {"speaker": "Ben", "text": "", "tagged": False}], None, (None, None)),
     ],
 )
 def test_the_customer_is_given_or_inferred(turns, given, expected):

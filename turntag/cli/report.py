@@ -58,10 +58,14 @@ def run(args: Namespace) -> None:
         return
     with atomic_file(args.output) as file:
         file.write(render_report(tagged, config.polarity, customer=args.customer).encode())
+    rows = summarize_dialogues(tagged, config.polarity, customer=args.customer)
+    if unranked := sum(row.get("rank", 1) is None for row in rows):
+        causes = "are in an unknown language, or their customer was not tagged"
+        logger.warning("%d of %d dialogues are not ranked: they %s.", unranked, len(rows), causes)
     if args.dialogues:
-        write_rows(summarize_dialogues(tagged, config.polarity, customer=args.customer), args.dialogues)
+        write_rows(rows, args.dialogues)
     if args.speakers:
         write_rows(summarize_speakers(tagged, config.polarity), args.speakers)
     if args.actions:
         write_rows(list_actions(tagged), args.actions)
-    logger.info("Wrote %s", args.output)
+    logger.info("Wrote %s", ", ".join([args.output, *tables]))

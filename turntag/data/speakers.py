@@ -1,6 +1,6 @@
 """Finding the speakers that a user names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -14,7 +14,7 @@ def folded(names: str | Iterable[str] | None) -> set[str]:
     return {name.casefold() for name in map(as_name, several) if name}
 
 
-def check_speakers(dialogues: Iterable[Mapping[str, Any]], names: str | Iterable[str] | None, option: str) -> None:
+def check_speakers(dialogues: Iterable[Mapping[str, Any]], names: Sequence[str] | None, option: str) -> None:
     """Refuse a name that no turn has, as a slip of the pen would otherwise pass unseen."""
     missing, seen = folded(names), dict[str, None]()
     for dialogue in dialogues:
@@ -26,4 +26,5 @@ def check_speakers(dialogues: Iterable[Mapping[str, Any]], names: str | Iterable
     if missing:
         others = ", ".join(repr(str(name)[:40]) for name in islice(seen, 10))
         known = f"Its speakers include {others}." if seen else "It names no speakers."
-        raise InputError(f"{option}: the input has no speaker {min(missing)!r}. {known}")
+        name = next(name for name in names or () if folded(name) & missing)
+        raise InputError(f"{option}: the input has no speaker {name!r}. {known}")

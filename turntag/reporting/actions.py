@@ -12,8 +12,9 @@ KINDS = {
     **dict.fromkeys(("request", "directive"), "request"),
     **dict.fromkeys(("commitment", "commissive", "commit"), "commitment"),
 }
-ANSWERS = {"answer", "agreement", "disagreement", "commitment", "offer", "inform", "commissive", "accept", "reject"}
-MAY_ANSWER = {"request", "thanking", "farewell", None}  # "Not really. Send me a list." None is an untagged turn.
+ANSWERS = {"answer", "agreement", "disagreement", "inform", "accept", "reject"}
+# As in "Not really. Send me a list." or "I'll do it." None is a turn that is not tagged.
+MAY_ANSWER = {"request", "commitment", "commissive", "commit", "offer", "thanking", "farewell", None}
 REACH = 8  # Turns, or sentences, in which an answer is looked for, from the first that someone else says.
 REPLIES = 3  # Turns of others among them.
 

@@ -25,7 +25,7 @@ def page_content(collection: Collection, protocol: str) -> dict[str, Any]:
     outcomes = Counter(dialogue.verdict.trend.outcome for dialogue in dialogues if dialogue.verdict)
     several = {task for task in collection.mix if any(isinstance(turn.get(task), list) for turn in turns)}
     scores = score_tagged([turns], protocol, [task for task in collection.mix if task not in several])
-    ranked = bool(outcomes) and "sentiment" in collection.mix
+    ranked = collection.polarity and "sentiment" in collection.mix
     return {
         "protocol": protocol,
         "outcomes": [[outcome, outcomes[outcome]] for outcome in OUTCOMES] if ranked else None,

@@ -42,9 +42,7 @@ def choose_side(turns: Sequence[Row], given: Set[str]) -> Side:
     said = defaultdict(list)
     for number, turn in zip(speaker_numbers(turns), turns, strict=True):
         said[number].append(turn)
-    # A speaker who has no predictions cannot be judged, but still shows who the others are.
-    tagged = {number for number, own in said.items() if any(map(tasks_of, own))}
-    if given and (named := {number for number in tagged if given & folded(speaker_name(said[number][0]))}):
+    if given and (named := {number for number, own in said.items() if given & folded(speaker_name(own[0]))}):
         return Side(named, "given")
     if EVERYONE in given:
         return Side(None, EVERYONE)
@@ -52,15 +50,12 @@ def choose_side(turns: Sequence[Row], given: Set[str]) -> Side:
     customers = {number for number, role in roles.items() if role == "customer"}
     others = [number for number, role in roles.items() if role != "agent"]
     if customers and (len(customers) < len(said) or len(said) == 1):
-        side = Side(customers, "role")
-    elif len(others) == 1 < len(said):
-        side = Side(set(others), "role")
-    elif len(others) == 2 and tagged.issuperset(others):
-        lead = _customer_lead(*(said[number] for number in others))
-        side = Side({others[lead < 0]} if lead else set(), "inferred")
-    else:
-        return Side(None, EVERYONE)
-    return side if tagged.intersection(side.speakers or ()) else Side(None, EVERYONE)
+        return Side(customers, "role")
+    if len(others) == 1 < len(said):
+        return Side(set(others), "role")
+    if len(others) == 2 and (lead := _customer_lead(*(list(filter(tasks_of, said[number])) for number in others))):
+        return Side({others[lead < 0]}, "inferred")
+    return Side(None, EVERYONE)
 
 
 def _role(name: object) -> str | None:
@@ -75,9 +70,11 @@ def _named_role(name: str) -> str | None:
 
 
 def _customer_lead(*pair: Sequence[Row]) -> float:
-    """Positive if the first of two speakers is clearly the customer, negative if the second is, and otherwise 0."""
+    """From two speakers' tagged turns: positive if the first is clearly the customer, negative if the second, or 0."""
     if all("customer" in turn.get("signals", ()) for turns in pair for turn in turns):
-        first, second = (fmean(turn["signals"]["customer"] for turn in turns) for turns in pair)
+        first, second = (fmean([turn["signals"]["customer"] for turn in turns] or [0.5]) for turns in pair)
         return first - second if abs(first - second) >= _CLEAR_SIGNAL else 0
+    if not all(pair):
+        return 0
     first, second = (fmean(turn.get("act") in _SERVING for turn in turns) for turns in pair)
     return second - first if abs(first - second) >= _CLEAR_SHARE else 0

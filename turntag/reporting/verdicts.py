@@ -47,12 +47,12 @@ def not_understood(turns: Sequence[Row]) -> int:
 
 
 def judge(turns: Sequence[Row], side: Side, polarity: Polarity) -> Verdict | None:
-    """Judge a dialogue by the turns of one side. There is no verdict if the model did not understand it."""
+    """Judge a dialogue by the turns of one side. There is no verdict if they are not tagged or not understood."""
     tagged = [at for at, turn in enumerate(turns) if tasks_of(turn)]
-    if (unknown := not_understood(turns)) > TOLERATED * (unknown + len(tagged)) or (turns and not tagged):
-        return None
     numbers = speaker_numbers(turns)
     own = [at for at in tagged if side.speakers is None or numbers[at] in side.speakers]
+    if (unknown := not_understood(turns)) > TOLERATED * (unknown + len(tagged)) or (turns and not own):
+        return None
     tone = dict(zip(own, tones([turns[at] for at in own], polarity), strict=True))
     trend = sentiment_trend(list(tone.values()), [numbers[at] for at in own])
     chances = {"upset": {at: -value for at, value in tone.items()}}

@@ -1,7 +1,9 @@
 // The address says all that is open: #TAB?NAME=VALUE&... It holds ids and names, so it outlives a rebuild of the page.
 
 function address(tab, values = {}) {
-  const query = String(new URLSearchParams(Object.entries(values).filter(([, value]) => value != null && value !== "")));
+  const query = String(
+    new URLSearchParams(Object.entries(values).filter(([, value]) => value != null && value !== "")),
+  );
   return `#${tab}${query && "?"}${query}`;
 }
 

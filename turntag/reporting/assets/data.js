@@ -26,7 +26,9 @@ function predictions(task, turn) {
   return task.predicted[turn] < 0 ? [] : [[task.predicted[turn], task.score[turn]]];
 }
 const isUnsure = (task, turn, limit = LOW_CONFIDENCE) =>
-  task.several ? task.score[turn].some((score) => score < limit) : task.predicted[turn] >= 0 && task.score[turn] < limit;
+  task.several
+    ? task.score[turn].some((score) => score < limit)
+    : task.predicted[turn] >= 0 && task.score[turn] < limit;
 const isMistake = (task, turn) =>
   task.gold !== null && task.gold[turn] >= 0 && task.predicted[turn] >= 0 && task.gold[turn] !== task.predicted[turn];
 
@@ -79,6 +81,7 @@ function prediction(task, turn) {
   function draw([label, score]) {
     const unsure = score < LOW_CONFIDENCE;
     const node = labelChip(task, label, h("small", {}, percent(score), unsure && " ?"));
+    if (node.matches(".taught")) node.prepend(h("small", {}, `${task.name}:`));
     node.title = capital(task.name) + (unsure ? ", low confidence" : "");
     node.classList.toggle("unsure", unsure);
     return node;

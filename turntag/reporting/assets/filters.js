@@ -16,7 +16,12 @@ const controls = {
     [0.5, 0.6, 0.7, 0.8, 0.9].map((limit) => [limit, `Below ${percent(limit)}`]),
   ),
   ...(ranked && { outcome: choice("Outcome", named([...new Map(outcomes).keys()], capital)) }),
-  ...(ranked && { reason: choice("Reason", reasons.map(([name, words]) => [name, capital(words)])) }),
+  ...(ranked && {
+    reason: choice(
+      "Reason",
+      reasons.map(([name, words]) => [name, capital(words)]),
+    ),
+  }),
   ...(notUnderstood.length > 0 && { language: choice("Language", [["unknown", "Not understood"]]) }),
 };
 if (speakers.length > LISTED_SPEAKERS) {

@@ -1,13 +1,15 @@
 // The tabs. Each is built once, as a `node` and a `show(values)` that follows the address.
 
-const BUILDERS = new Map([
-  ["overview", overviewView],
-  ["dialogues", dialoguesView],
-  ["actions", actions && actionsView],
-  ["speakers", speakersView],
-  ["scores", scoredTasks.length && scoresView],
-  ["terms", termsView],
-].filter(([, builder]) => builder));
+const BUILDERS = new Map(
+  [
+    ["overview", overviewView],
+    ["dialogues", dialoguesView],
+    ["actions", actions && actionsView],
+    ["speakers", speakersView],
+    ["scores", scoredTasks.length && scoresView],
+    ["terms", termsView],
+  ].filter(([, builder]) => builder),
+);
 
 const built = new Map();
 const main = document.querySelector("main");

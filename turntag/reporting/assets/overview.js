@@ -1,7 +1,8 @@
 // The Overview tab: the mix of labels, the dialogues to read first and the main speakers.
 
 const PREVIEW = 6;
-const isTagged = (turn) => tasks.some((task) => (task.several ? task.predicted[turn].length : task.predicted[turn] >= 0));
+const isTagged = (turn) =>
+  tasks.some((task) => (task.several ? task.predicted[turn].length : task.predicted[turn] >= 0));
 
 function labelMix(task, tagged) {
   const rows = task.labels.map((text, label) => ({
@@ -10,7 +11,10 @@ function labelMix(task, tagged) {
     count: task.counts[label],
     href: address("dialogues", { [labelFilter(task)]: text }),
   }));
-  const chart = mixChart(rows.filter((row) => row.count), tagged);
+  const chart = mixChart(
+    rows.filter((row) => row.count),
+    tagged,
+  );
   return card(capital(plural(task.name)), note(`Share of ${unit}s`), chart);
 }
 
@@ -32,7 +36,10 @@ function reasonMix() {
     count: length,
     href: address("dialogues", { reason }),
   }));
-  const chart = mixChart(rows.sort((a, b) => b.count - a.count), sum(outcomes.map(([, count]) => count)));
+  const chart = mixChart(
+    rows.sort((a, b) => b.count - a.count),
+    sum(outcomes.map(([, count]) => count)),
+  );
   return rows.length > 0 && card("Reasons", note("Share of dialogues in which the customer…"), chart);
 }
 
@@ -53,26 +60,29 @@ function overviewView() {
   const unsure = allTurns.filter((turn) => tasks.some((task) => isUnsure(task, turn))).length;
   const tagged = allTurns.filter(isTagged).length;
   const troubled = dialogues.filter((dialogue) => outcomeKind(dialogue.outcome) === "negative").length;
+  const judged = dialogues.filter((dialogue) => dialogue.outcome != null).length;
+  const untagged = ranked ? dialogues.length - judged - dialogues.filter(isUnread).length : 0;
   const named = speakers.filter((speaker) => speaker.name !== null).length;
   const node = h(
     "div.stack",
     {},
     notUnderstood.length > 0 && languageWarning(),
+    untagged > 0 &&
+      h("p.card.warning", {}, `${counted(untagged, "dialogue")} not ranked: the customer's turns were not tagged.`),
     h(
       "div.tiles",
       {},
       tile(number(dialogues.length), "Dialogues"),
       tile(number(allTurns.length), `${capital(unit)}s`),
       named > 0 && tile(number(named), "Speakers"),
-      ranked && tile(number(troubled), "End badly or turn sour"),
+      judged > 0 && tile(number(troubled), "End badly or turn sour"),
       tagged > 0 && tile(percent(unsure / tagged), `${capital(unit)}s below ${percent(LOW_CONFIDENCE)} confidence`),
     ),
     card(
-      ranked ? "Dialogues, worst first" : "Dialogues",
+      judged ? "Dialogues, worst first" : "Dialogues",
       h("a.link", { href: "#dialogues" }, "See all"),
       sentiment &&
         !ranked &&
-        !dialogues.some(isUnread) &&
         note("Not ranked: the model does not say which sentiments are positive and which negative."),
       h(
         "div.wide",
@@ -80,8 +90,12 @@ function overviewView() {
         dialogues.slice(0, PREVIEW).map((dialogue) => dialogueRow(dialogue)),
       ),
     ),
-    ranked && h("div.columns", {}, outcomeMix(), reasonMix()),
-    h("div.columns", {}, tasks.map((task) => labelMix(task, tagged))),
+    judged > 0 && h("div.columns", {}, outcomeMix(), reasonMix()),
+    h(
+      "div.columns",
+      {},
+      tasks.map((task) => labelMix(task, tagged)),
+    ),
     card("Speakers", h("a.link", { href: "#speakers" }, "See all"), speakerTable(speakers.slice(0, PREVIEW))),
   );
   return { node };

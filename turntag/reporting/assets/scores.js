@@ -20,7 +20,11 @@ function confusionMatrix(task, choose) {
     const title = `${percent(share)} of ${name(gold)} predicted as ${name(predicted)}`;
     const onclick = () => choose(classes[gold].label, classes[predicted].label);
     const button = { onclick, "data-cell": [classes[gold].label, classes[predicted].label] };
-    const node = h("td", { title }, gold === predicted ? h("b", {}, number(count)) : h("button", button, number(count)));
+    const node = h(
+      "td",
+      { title },
+      gold === predicted ? h("b", {}, number(count)) : h("button", button, number(count)),
+    );
     node.style.setProperty("--share", share);
     return node;
   }
@@ -100,7 +104,9 @@ function taskScores(task) {
     const cell = [values.gold, values.predicted].map((name) => task.labels.map(asKey).indexOf(name));
     const [gold, predicted] = cell;
     const chosen = values.task === task.name && !cell.includes(-1);
-    const listed = mistakes.filter((turn) => !chosen || (task.gold[turn] === gold && task.predicted[turn] === predicted));
+    const listed = mistakes.filter(
+      (turn) => !chosen || (task.gold[turn] === gold && task.predicted[turn] === predicted),
+    );
     for (const button of matrix.querySelectorAll("button")) {
       button.ariaPressed = String(chosen && button.dataset.cell === String(cell));
     }

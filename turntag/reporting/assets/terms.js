@@ -33,10 +33,11 @@ const REASON_TERMS = {
 };
 
 const ACTION_TERMS = {
-  Answered: "Within three turns, someone else answers, agrees, disagrees, offers or commits.",
+  Answered: "Within three turns, someone else answers, agrees or disagrees.",
   "No clear answer": "Someone else speaks next, but the model does not take it for an answer.",
   "No reply": "Nobody else speaks again.",
-  Replied: "Someone else speaks next, in a turn that may hold the answer: a request, thanks, a goodbye, or one without labels.",
+  Replied:
+    "Someone else speaks next, in a turn that may hold the answer: a request, a commitment, an offer, thanks, a goodbye, or one without labels.",
 };
 
 const ACT_TERMS = {
@@ -73,10 +74,15 @@ function termsView() {
   const node = h(
     "div.stack",
     {},
-    note("A model made every label and judgement in this report, and some are wrong. Read the turn before you act on one."),
+    note(
+      "A model made every label and judgement in this report, and some are wrong. Read the turn before you act on one.",
+    ),
     ranked && [terms("The ranking", Object.entries(RANKING_TERMS)), terms("Reasons", meanings)],
     terms("Labels", Object.entries(LABEL_TERMS)),
-    terms("Acts", Object.entries(ACT_TERMS).filter(([name]) => acts.includes(name))),
+    terms(
+      "Acts",
+      Object.entries(ACT_TERMS).filter(([name]) => acts.includes(name)),
+    ),
     actions && terms("Replies to questions", Object.entries(ACTION_TERMS)),
     scoredTasks.length > 0 && terms("Scores", Object.entries(SCORE_TERMS)),
   );

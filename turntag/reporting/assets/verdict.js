@@ -1,7 +1,11 @@
 // What the report says of a dialogue: its risk, whose side that is judged by, the deciding turn and the reasons.
 
 const REASONS = new Map(reasons);
-const BASES = { given: "named as the customer", role: "the customer by role", inferred: "who seems to be the customer" };
+const BASES = {
+  given: "named as the customer",
+  role: "the customer by role",
+  inferred: "who seems to be the customer",
+};
 
 const decidingTurn = (dialogue) => (dialogue.deciding == null ? null : dialogue.start + dialogue.deciding);
 const reasonsOf = (dialogue) => (dialogue.reasons ?? []).map(([name, at]) => ({ name, turn: dialogue.start + at }));
@@ -23,7 +27,10 @@ const riskFigure = ({ risk }) =>
 /** The lines above a chat. `link(turn)` leads to one of its turns. */
 function verdict(dialogue, link) {
   const unknown = dialogue.notUnderstood > 0 && `${counted(dialogue.notUnderstood, unit)} not understood.`;
-  if (dialogue.outcome == null) return unknown && h("div.verdict", {}, note(unknown, " The dialogue is not ranked."));
+  if (dialogue.outcome == null) {
+    const cause = unknown || (ranked && "The customer's turns were not tagged.");
+    return cause && h("div.verdict", {}, note(cause, " The dialogue is not ranked."));
+  }
   const customers = new Set(turnsOf(dialogue).filter(isCustomers).map(saidBy));
   const side = dialogue.customer
     ? ["Judged by the side of ", h("b", {}, h("bdi", {}, [...customers].join(", "))), `, ${BASES[dialogue.basis]}.`]
