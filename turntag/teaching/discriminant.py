@@ -11,11 +11,11 @@ from torch import Tensor
 from torch.nn import functional
 
 FOLDS = 8
-_SHRINKAGE = 0.33
-_NOISE = 0.4
+_SHRINKAGE = 0.45
+_NOISE = 0.4  # How much of a mean's sampling variance is taken off its distance.
 _SHARPNESS = 7.0  # What scores are multiplied by to give logits, until cross-validation shows otherwise.
-_GUESS_WEIGHT = 0.1  # Of an unlabelled turn. Together they weigh at most as much as a label's own examples.
-_PRIOR_COUNT = 20.0
+_GUESS_WEIGHT = 0.2  # Of an unlabelled turn. Together they weigh at most as much as a label's own examples.
+_PRIOR_COUNT, _PRIOR_POWER = 20.0, 0.85
 
 
 class Linear(NamedTuple):
@@ -112,4 +112,4 @@ def best_sharpness(scores: Tensor, targets: Tensor, multiple: bool) -> float:
 def prior_offsets(logits: Tensor, counts: Tensor) -> Tensor:
     """Log priors, from the examples' counts and the unlabelled turns' `logits`. They err towards equal shares."""
     offsets = (logits.softmax(1).sum(0) + counts + _PRIOR_COUNT).log()
-    return offsets - offsets.mean()
+    return _PRIOR_POWER * (offsets - offsets.mean())
