@@ -233,7 +233,8 @@ def test_back_and_reload_return_to_the_same_place(report, polarity, width):
     page.set("Search", "te")
     page.set("Search", "text")
     page.set("Order", "Best first")
-    page.click(".list [aria-label='Next page']")
+    # Without scrolling to the button: Firefox's compositor may undo a scroll that closely follows another.
+    page.run("""document.querySelector(".list [aria-label='Next page']").click()""")
     page.run("[window, ...document.querySelectorAll('.page')].forEach((pane) => pane.scrollTo(0, 700))")
 
     def place():
