@@ -83,9 +83,11 @@ def test_a_full_queue_gets_503(tagger):
     assert found[3].headers["Retry-After"] == "1"
 
 
-@pytest.mark.parametrize(("host", "status"), [("localhost:8000", 200), ("[::1]:8000", 200), ("page.example", 400)])
+@pytest.mark.parametrize(("host", "status"), [("localhost:8000", 200), ("[::1]:8000", 200), ("page.example", 403)])
 def test_without_a_token_it_answers_only_to_its_own_names(tagger, host, status):
-    assert asyncio.run(client_of(tagger).get("/health", headers={"Host": host})).status_code == status
+    tagger.released.set()
+    answer = asyncio.run(client_of(tagger).post("/tag", json={"inputs": "a"}, headers={"Host": host}))
+    assert answer.status_code == status
 
 
 def test_a_body_that_stalls_gets_408(tagger, monkeypatch):

@@ -42,7 +42,7 @@ def run(args: Namespace) -> None:
         # The first request is not to wait for what loads on first use.
         tagger("Hello")
         weigh("Guten Morgen, wie geht es Ihnen?", tagger.model.config.languages)
-        app = create_app(tagger, limits, token, ["localhost", host, args.host])
+        app = create_app(tagger, limits, token, ["localhost", host, args.host.lower()])
         # No access log, as an address may hold text.
         server = uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none"))
         # uvicorn sends itself SIGTERM again once it has finished. With this handler that ends with status 0.

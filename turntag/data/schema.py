@@ -168,7 +168,7 @@ def as_turns(dialogue: Iterable[Any] | Mapping[str, Any]) -> list[Turn]:
     if isinstance(dialogue, Mapping):
         dialogue = next((dialogue[key] for key in ("turns", "messages", "conversations") if key in dialogue), dialogue)
     if isinstance(dialogue, str | bytes | Mapping | Set) or not isinstance(dialogue, Iterable):
-        raise InputError('A dialogue is a list of turns, such as ["Hi", "Hello"], or a dict with `turns`.')
+        raise InputError(f'A dialogue is a list of turns, such as ["Hi"], or a dict with `turns`. {_TURN_EXAMPLE}.')
     turns = []
     for number, value in enumerate(dialogue):
         check_length(number + 1)

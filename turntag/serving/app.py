@@ -12,7 +12,6 @@ from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from turntag import __version__
 from turntag.data.schema import well_formed
@@ -31,7 +30,7 @@ _NOT_JSON = 'Send a JSON object such as {"inputs": ["Hi"]}, in UTF-8, with `Cont
 
 
 def create_app(tagger: DialogueTaggingPipeline, limits: Limits, token: str | None, hosts: Sequence[str]) -> FastAPI:
-    """Without a token, it answers only to the names in `hosts`, so no web page can reach it under a name of its own."""
+    """Without a token, it tags only under the names in `hosts`, so no web page can reach it under a name of its own."""
     app = FastAPIOffline(  # Its OpenAPI page takes nothing from other sites.
         title="turntag",
         version=__version__,
@@ -40,12 +39,11 @@ def create_app(tagger: DialogueTaggingPipeline, limits: Limits, token: str | Non
         telemetry=dict.fromkeys(["tracing", "metrics", "logs", "auto_configure"], False),  # Its logs quote bad input.
         exception_handlers={RequestValidationError: _explain, 400: _explain},
     )
-    app.add_middleware(Guard, token=token, max_body=limits.body)
-    if not token:
-        app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts, www_redirect=False)
+    app.add_middleware(Guard, token=token, hosts=hosts, max_body=limits.body)
     batcher, queue = Batcher(tagger), asyncio.Semaphore(limits.queue)
     refusals = {
         401: "The server has a token, and the request lacks it.",
+        403: "The server has no token, and the `Host` header names another machine.",
         408: f"The body took over {BODY_SECONDS} seconds to arrive.",
         413: f"The request has over {limits.body:,} bytes or {limits.turns:,} turns.",
         422: "The input or an option is wrong.",
