@@ -1,6 +1,6 @@
 """Calibrate a trained stage on our held-out labels, and note its languages and its data.
 
-python -m bundled.chat.finish STAGE_FOLDER OUTPUT [--negative OFFSET]
+python -m bundled.chat.finish STAGE_FOLDER OUTPUT [--offsets NEGATIVE NEUTRAL POSITIVE]
 """
 
 from argparse import ArgumentParser
@@ -9,7 +9,7 @@ import numpy as np
 
 import turntag
 from bundled.chat.corpora import CORPORA
-from bundled.chat.examples import SENTIMENTS, held_out, is_english
+from bundled.chat.examples import held_out, is_english
 from turntag.training.calibration import fit_temperature
 
 # Those that the card of paraphrase-multilingual-MiniLM-L12-v2 lists.
@@ -19,14 +19,14 @@ pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"""
 parser = ArgumentParser(description=__doc__)
 parser.add_argument("folder")
 parser.add_argument("output")
-parser.add_argument("--negative", type=float, default=0, help="what to add to the logit of negative")
+parser.add_argument("--offsets", type=float, nargs=3, default=[0.0] * 3, help="what to add to each sentiment's logit")
 options = parser.parse_args()
 
 tagger = turntag.load(options.folder)
 config, dialogues = tagger.model.config, [dialogue["turns"] for dialogue in held_out()]
 language, config.language = config.language, None
 config.temperatures = {}
-config.logit_offsets = {"sentiment": [options.negative * (name == "negative") for name in SENTIMENTS]}
+config.logit_offsets = {"sentiment": options.offsets}
 if language:  # A model of one language is calibrated on that one.
     dialogues = [dialogue["turns"] for dialogue in held_out() if is_english(dialogue)]
 tagged = [turn for turns in tagger(dialogues, probabilities=True) for turn in turns]
