@@ -31,13 +31,25 @@ class ShareGptMessage(BaseModel):
 AnyTurn = str | Turn | Message | ShareGptMessage
 
 
-class Dialogue(BaseModel):
-    """A dialogue under one of these three keys. Other keys are ignored."""
+class Turns(BaseModel):
+    """A dialogue as in turntag's own files. Other keys are ignored."""
 
-    model_config = ConfigDict(json_schema_extra={"minProperties": 1})
-    turns: list[AnyTurn] = []
-    messages: list[AnyTurn] = []
-    conversations: list[AnyTurn] = []
+    turns: list[AnyTurn]
+
+
+class Messages(BaseModel):
+    """A dialogue in OpenAI's form."""
+
+    messages: list[AnyTurn]
+
+
+class Conversations(BaseModel):
+    """A dialogue in ShareGPT's form."""
+
+    conversations: list[AnyTurn]
+
+
+Dialogue = list[AnyTurn] | Turns | Messages | Conversations
 
 
 class TagRequest(BaseModel):
@@ -48,7 +60,7 @@ class TagRequest(BaseModel):
     )
 
     # The pipeline's own reader checks the input, and names the turn at fault.
-    inputs: SkipValidation[list[AnyTurn] | Dialogue | list[list[AnyTurn] | Dialogue] | AnyTurn] = Field(
+    inputs: SkipValidation[Dialogue | list[Dialogue] | AnyTurn] = Field(
         description="One dialogue, a list of dialogues, or one turn."
     )
     live: bool = Field(False, description="Return only each dialogue's last turn, read with the 15 before it.")
