@@ -186,7 +186,7 @@ def onnx_classifiers(encoder: str, folder: Path) -> Callable:
 
 def peers(options) -> None:
     """The model against one classifier for each task, on the same encoder. They take turns, so noise hits all alike."""
-    texts, runs = texts_of(corpus("dailydialog", "test", 200)), precisions(options)
+    texts, runs = texts_of(corpus("dailydialog", "test", 100)), precisions(options)
     model = runs["float32"].model
     encoder = model.config.provenance["base_model"]
     transformers.logging.set_verbosity_error()
@@ -239,7 +239,7 @@ def interfaces(options) -> None:
 def server(options) -> None:
     """`turntag serve` on loopback. Its clients share the machine's cores with it."""
     daily = texts_of(corpus("dailydialog", "test"))
-    dialogues, stream = daily[:320], [text for texts in daily[400:440] for text in texts]
+    dialogues, stream = daily[:192], [text for texts in daily[400:440] for text in texts]
     for precision, tagger in precisions(options).items():
         settings = [f"--model={options.model}", "--int8" if precision == "int8" else f"--device={options.device}"]
         with psutil.Popen([*TURNTAG, "serve", "--port=0", *settings], stderr=subprocess.PIPE, text=True) as process:
@@ -292,9 +292,9 @@ def start_up(options) -> None:
 
         return seconds(run)
 
-    dialogues, model = corpus("dailydialog", "test", 200), f"--model={options.model}"
+    dialogues, model = corpus("dailydialog", "test", 100), f"--model={options.model}"
     with TemporaryDirectory() as folder:
-        bad, small, large, output = (Path(folder, name) for name in ("bad.jsonl", "1.jsonl", "200.jsonl", "out"))
+        bad, small, large, output = (Path(folder, name) for name in ("bad.jsonl", "1.jsonl", "100.jsonl", "out"))
         bad.write_text('{"turns": 4}')
         for path, part in ((small, dialogues[:1]), (large, dialogues)):
             path.write_text("".join(json.dumps({"turns": texts}) + "\n" for texts in texts_of(part)))
