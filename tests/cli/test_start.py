@@ -72,6 +72,7 @@ def test_ctrl_c_during_an_import_gives_one_message(moment):
         "turntag",
         "predict",
         "-" if moment != "torch._utils" else ROOT / "examples/support.txt",
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell's background job inherits SIG_IGN.
     )
     next(line for line in process.stderr if line.split()[-1] == moment)
     process.send_signal(signal.SIGINT)
