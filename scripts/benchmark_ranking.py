@@ -8,6 +8,7 @@ The rated files are in `dataset/` of github.com/sunnweiwei/user-satisfaction-sim
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -23,6 +24,7 @@ from bundled.chat.examples import held_out
 from scripts.benchmark_field import maia_dialogues
 
 Rated = Iterable[tuple[list[dict[str, Any]], float]]
+FIRST = 300  # Dialogues of each rated file.
 SPEAKERS = {"USER": "customer", "SYSTEM": "agent"}
 
 
@@ -42,7 +44,7 @@ def rated_sets(paths: Iterable[Path]) -> Iterator[tuple[str, Rated]]:
     yield "MAIA, English", maia_dialogues(english=True)
     yield "MAIA, German and Portuguese", maia_dialogues(english=False)
     yield "Our held-out dialogues", ((each["turns"], each["rating"]) for each in held_out() if each.get("rating"))
-    yield from ((path.stem, rated_file(path)) for path in paths)
+    yield from ((path.stem, islice(rated_file(path), FIRST)) for path in paths)
 
 
 def figures(tagged: list[Any], ratings: Iterable[float], polarity: dict[str, int]) -> str:
@@ -69,4 +71,5 @@ if __name__ == "__main__":
     print("| Dialogues | Ranked | Risk | Mean tone | Customer inferred rightly | Wrongly |")
     for name, rated in rated_sets(args.rated):
         dialogues, ratings = zip(*rated, strict=True)
-        print(f"| {name} | {figures(tagger(dialogues, signals=True), ratings, tagger.model.config.polarity)} |")
+        tagged = tagger(dialogues, signals=True, probabilities=True)
+        print(f"| {name} | {figures(tagged, ratings, tagger.model.config.polarity)} |")

@@ -49,12 +49,13 @@ def test_a_report_on_one_speakers_sentences(command):
     assert Path("t.jsonl").exists()
 
 
-def test_the_report_ranks_by_signals_where_it_has_the_full_context(command, build):
-    model = build(signals=["risk", "deciding"], polarity={"negative": -1, "positive": 1})
-    model.signal_head.classifier.bias.data[0] = 20
-    model.save_pretrained("signals")
-    for context, is_high in {"full": True, "past": False}.items():
+@pytest.mark.parametrize(("context", "gap"), [("full", 0.5), ("past", 0)])
+def test_the_report_ranks_by_signals_where_it_has_the_full_context(command, build, context, gap):
+    model, risks = build(signals=["risk", "deciding"], polarity={"negative": -1, "positive": 1}), []
+    for bias in (-20, 20):
+        model.signal_head.classifier.bias.data[0] = bias
+        model.save_pretrained("signals")
         command(f"report a.csv --model signals --output r.html --customer ana --dialogues d.jsonl --context {context}")
         row = json.loads(Path("d.jsonl").read_text().splitlines()[0])
-        estimate = 1.5 * row["risk"] - (1 - row["second_half"]) / 4
-        assert (row["customer"], estimate == pytest.approx(1, abs=1e-3)) == ("Ana", is_high)
+        risks.append(row["risk"])
+    assert (row["customer"], risks[1] - risks[0]) == ("Ana", pytest.approx(gap, abs=1e-3))

@@ -330,7 +330,7 @@ def test_a_dialogue_is_quoted_by_its_deciding_turn_and_opens_at_it(report, polar
     assert page.texts(".row:first-child :is(.excerpt, .reason, .risk)") == [
         "Customer text 251",
         "is upset",
-        "risk 0.70",
+        "risk 0.65",
     ]
     page.click(".row")
     assert page.texts(".deciding :is(.decides, .text)") == ["deciding turn", "text 251"]

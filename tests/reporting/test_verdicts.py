@@ -76,8 +76,13 @@ def test_signals_give_the_risk_the_deciding_turn_and_reasons_on_their_own_sides(
         turn("Customer", risk=0.9),
     )
     assert (row["outcome"], row["deciding_turn"]) == ("ends badly", 2)
-    assert row["risk"] == pytest.approx(2 / 3 * 0.9 + 1 / 3 * 0.5, abs=1e-4)
+    assert row["risk"] == pytest.approx((0.9 + 0.5) / 2, abs=1e-4)
     assert row["reasons"] == "is refused (turn 1); asks for a person (turn 2)"
+
+
+def test_a_hint_of_annoyance_raises_the_risk():
+    hinting = turn("Customer", risk=0.2) | {"sentiment_probabilities": {".": 0.5, "-": 0.45, "+": 0.05}}
+    assert judged(hinting)["risk"] == pytest.approx((0.2 + 0.7) / 2)
 
 
 def test_a_meeting_is_judged_by_everyones_tone_and_not_by_signals():

@@ -52,7 +52,8 @@ def run(args: Namespace) -> None:
     for task, names in scored.items():
         if problem := spell_gold(dialogues, task, names):
             logger.warning("In %s, so that task's gold labels are left out.", problem)
-    results = tag(tagger, dialogues, turns, args, signals=bool(config.signals) and args.context == "full")
+    signals = bool(config.signals) and args.context == "full"
+    results = tag(tagger, dialogues, turns, args, signals=signals, probabilities=signals)
     tagged = [with_input(*result, scored) for result in results]
     if not is_first_process():
         return

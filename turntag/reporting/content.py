@@ -29,7 +29,7 @@ def page_content(collection: Collection, protocol: str) -> dict[str, Any]:
     return {
         "protocol": protocol,
         "outcomes": [[outcome, outcomes[outcome]] for outcome in OUTCOMES] if ranked else None,
-        "reasons": [[name, reason.words] for name, reason in REASONS.items()],
+        "reasons": list(REASONS.items()),
         "dialogues": list(map(_dialogue, dialogues)),
         "actions": _actions(dialogues) if KINDS.keys() & collection.mix.get("act", {}).keys() else None,
         "speakers": [

@@ -6,6 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from turntag.data import Dialogue, turn_values
+from turntag.data.tagged import tasks_of
 from turntag.data.writers.rows import Row
 from turntag.evaluation.tagged import with_gold
 
@@ -15,7 +16,7 @@ _DAY = 86_400
 
 def with_input(dialogue: Dialogue, tagged: Sequence[Row], tasks: Iterable[str]) -> dict[str, Any]:
     """A tagged dialogue with its gold labels for `tasks`, its times, its roles, and the turns that were not tagged."""
-    joined = with_gold(dialogue, tagged, tasks)
+    joined = with_gold(dialogue, list(map(_without_spare_probabilities, tagged)), tasks)
     rows, numbers = joined["turns"], {turn["turn"] for turn in tagged}
     for number, turn in enumerate(dialogue["turns"]):
         if number not in numbers:
@@ -25,6 +26,12 @@ def with_input(dialogue: Dialogue, tagged: Sequence[Row], tasks: Iterable[str]) 
     for row in rows:
         row |= {name: values[row["turn"]] for name, values in fields.items() if values[row["turn"]] and name not in row}
     return joined
+
+
+def _without_spare_probabilities(turn: Row) -> Row:
+    """Only the sentiments' are needed, and the others would take most of a report's memory."""
+    spare = {f"{task}_probabilities" for task in tasks_of(turn) if task != "sentiment"}
+    return {name: value for name, value in turn.items() if name not in spare}
 
 
 def _readable(time: Any) -> str | None:

@@ -19,7 +19,7 @@ def summarize_dialogues(
 
     Args:
         dialogues: Tagged dialogues, each `{"id": ..., "turns": [...]}` or a bare list of tagged turns. Tag them with
-            `signals=True`, or they are judged by their sentiments alone.
+            `signals=True` and `probabilities=True`, or they are judged by their sentiment labels alone.
         polarity: `{sentiment: +1 or -1}`, as in `tagger.model.config.polarity`. Without it the dialogues keep their
             order, and the rows have no rank, risk, outcome or tone.
         customer: The speaker or speakers whose side counts, or `"everyone"`. By default it is found in each dialogue.
@@ -77,7 +77,7 @@ def _verdict(dialogue: RankedDialogue, rank: int) -> Sequence[Any]:
     deciding = (
         (None, None) if verdict.deciding is None else (places[verdict.deciding], turns[verdict.deciding].get("text"))
     )
-    reasons = "; ".join(f"{REASONS[name].words} (turn {places[at]})" for name, at in verdict.reasons.items())
+    reasons = "; ".join(f"{REASONS[name]} (turn {places[at]})" for name, at in verdict.reasons.items())
     return rank, verdict.risk, *verdict.trend, customer or None, side.basis, *deciding, reasons
 
 

@@ -37,6 +37,12 @@ def tones(turns: Sequence[Row], polarity: Polarity) -> list[float]:
     ]
 
 
+def expected_tone(turn: Row, polarity: Polarity) -> float:
+    """A turn's tone over all its sentiments' probabilities, where it has them. This also hears a hint of annoyance."""
+    chances = turn.get("sentiment_probabilities") or {turn.get("sentiment", ""): turn.get("sentiment_score", 0)}
+    return sum(polarity.get(name, 0) * float(chance) for name, chance in chances.items())
+
+
 def speaker_name(turn: Row) -> str | None:
     """A turn's speaker as text, since a table may number its speakers."""
     return None if turn.get("speaker") is None else str(turn["speaker"])

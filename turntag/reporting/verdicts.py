@@ -7,27 +7,18 @@ from typing import NamedTuple
 from turntag.data.tagged import tasks_of
 from turntag.data.writers.rows import Row
 from turntag.reporting.customers import Side
-from turntag.reporting.tone import Polarity, Trend, sentiment_trend, speaker_numbers, tones
+from turntag.reporting.tone import Polarity, Trend, expected_tone, mean, sentiment_trend, speaker_numbers, tones
 
-
-class Reason(NamedTuple):
-    """A reason's words, the probability from which it is given, and whether it marks a turn of the customer's."""
-
-    words: str
-    threshold: float
-    customers: bool = True
-
-
-# `upset` is a negative sentiment's score. The others are a model's signals.
+# `upset` is a negative sentiment's score. The others are a model's signals, and all but `refused` mark the customer's
+# turn. The signal `repeats` is too often wrong to be a reason.
 REASONS = {
-    "upset": Reason("is upset", 0.6),
-    "repeats": Reason("repeats or corrects a request", 0.5),
-    "asks_for_person": Reason("asks for a person", 0.5),
-    "refused": Reason("is refused", 0.5, customers=False),
-    "no_answer": Reason("gets no answer", 0.5),
-    "leaves": Reason("leaves", 0.5),
+    "upset": "is upset",
+    "asks_for_person": "asks for a person",
+    "refused": "is refused",
+    "no_answer": "gets no answer",
+    "leaves": "leaves",
 }
-TONE_WEIGHT = 1 / 3  # The part of a risk that comes from the tone of the customer's second half.
+THRESHOLD = 0.8  # The probability from which a reason is given.
 UNSETTLED = 0.625  # The model's estimate for a rating of 2.5 out of 5.
 TOLERATED = 0.05  # The share of a ranked dialogue's turns that may be in an unknown language.
 
@@ -60,15 +51,16 @@ def judge(turns: Sequence[Row], side: Side, polarity: Polarity) -> Verdict | Non
     if side.speakers is not None and all({"risk", "deciding"} <= turns[at].get("signals", {}).keys() for at in tagged):
         signals = {at: turns[at]["signals"] for at in tagged}
         estimate = fmean(each["risk"] for each in signals.values())
-        risk = (1 - TONE_WEIGHT) * estimate + TONE_WEIGHT * (1 - trend.second_half) / 2
+        late_tone = mean([expected_tone(turns[at], polarity) for at in own[len(own) // 2 :]])
+        risk = (estimate + (1 - late_tone) / 2) / 2
         deciding = max(reversed(own), key=lambda at: signals[at]["deciding"], default=None)
         for name in REASONS.keys() & signals[tagged[0]].keys():
-            chances[name] = {at: signals[at][name] for at in tagged if (at in tone) == REASONS[name].customers}
+            chances[name] = {at: signals[at][name] for at in tagged if (at in tone) != (name == "refused")}
         trend = trend._replace(outcome="ends badly") if estimate >= UNSETTLED else trend
     else:
         risk, deciding = trend.risk(len(own)), _telling_turn(tone, trend)
     likeliest = {name: max(each, key=each.__getitem__) for name, each in chances.items() if each}
-    reasons = {name: at for name, at in likeliest.items() if chances[name][at] >= REASONS[name].threshold}
+    reasons = {name: at for name, at in likeliest.items() if chances[name][at] >= THRESHOLD}
     in_order = dict(sorted(reasons.items(), key=lambda reason: (reason[1], reason[0])))
     return Verdict(round(risk, 4), trend, deciding, in_order)
 

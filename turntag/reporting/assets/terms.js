@@ -25,7 +25,6 @@ const RANKING_TERMS = {
 
 const REASON_TERMS = {
   upset: "The customer shows annoyance, anger or disappointment. In a meeting, anyone does.",
-  repeats: "The customer has to say something again, or corrects a misunderstanding.",
   asks_for_person: "The customer asks for a human, a manager or someone else.",
   refused: "The agent says that what the customer wants will not or cannot be done.",
   no_answer: "The customer's question or request is ignored, or gets a reply beside the point.",
