@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.stats import spearmanr
 from sklearn.metrics import average_precision_score, f1_score
 
 import turntag
@@ -72,9 +71,8 @@ def maia_dialogues(english: bool) -> Iterator[tuple[list[dict[str, Any]], float]
 
 def maia(tagger: Any) -> Figures:
     for language, english in {"English": True, "German and Portuguese": False}.items():
-        dialogues, ratings = zip(*maia_dialogues(english), strict=True)
-        signals = bool(tagger.model.config.signals)
-        tagged = tagger(dialogues, probabilities=True, signals=signals)
+        dialogues = [turns for turns, _ in maia_dialogues(english)]
+        tagged = tagger(dialogues, probabilities=True)
         turns = [
             turn | guess for turn, guess in zip(flat(dialogues), flat(tagged), strict=True) if turn["upset"] is not None
         ]
@@ -88,9 +86,6 @@ def maia(tagger: Any) -> Figures:
         )
         yield f"{language}: upset customers, AP", 100 * average_precision_score(upset, chances)
         yield f"{language}: agents' calm turns called negative, %", 100 * np.mean(agents)
-        if signals:
-            risks = [np.mean([turn["signals"]["risk"] for turn in turns]) for turns in tagged]
-            yield f"{language}: risk against ratings, Spearman", -spearmanr(risks, ratings).statistic
 
 
 def xdailydialog(tagger: Any) -> Figures:

@@ -16,6 +16,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def own_hub_client(monkeypatch):
+    """transformers keeps its first client, which would carry one test's stand-in Hub into the next."""
+    monkeypatch.setattr("transformers.utils.hub._hf_api", None)
+
+
 @pytest.fixture(scope="session")
 def encoders(tmp_path_factory):
     """A folder with a tiny real encoder of each family."""

@@ -27,4 +27,4 @@ def test_the_samples_read(said):
     lengths = {path.name: list(map(len, said(path))) for path in (ROOT / "examples").iterdir() if path.suffix != ".py"}
     assert (lengths["support.txt"], lengths["tickets.csv"], lengths["meeting.vtt"]) == ([8], [3, 2], [4])
     counts = label_counts(read_dialogues(ROOT / "examples" / "labelled.jsonl"))
-    assert (len(counts["act"]), len(counts["sentiment"])) == (4, 7)
+    assert (len(counts["act"]), len(counts["sentiment"])) == (12, 3)

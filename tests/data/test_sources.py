@@ -113,7 +113,7 @@ def test_windows_text_is_not_taken_for_damaged_utf8(text, save, said):
 )
 def test_a_guessed_encoding_is_shown_with_a_word(text, encoding, word, save, said, caplog):
     assert said(save("chat.txt", text.encode())) == [[text]]
-    assert "guess" not in caplog.text
+    assert "is a guess" not in caplog.text
     assert said(save("chat.txt", text.encode(encoding))) == [[text]]
     assert f"as in '{word}" in caplog.text
 

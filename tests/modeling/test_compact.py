@@ -1,5 +1,9 @@
+import shutil
+
 import pytest
 import torch
+from huggingface_hub import constants
+from huggingface_hub.utils import httpx
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
@@ -33,3 +37,14 @@ def test_a_fully_tuned_encoder_is_stored_in_int8_without_its_frozen_tensors(buil
     assert not any("word_embeddings" in name for name in stored)
     assert stored["encoder.backbone.encoder.layer.0.output.dense.weight.int8"].dtype == torch.int8
     assert_close(load_compact(tmp_path).state_dict(), model.state_dict(), atol=5e-4, rtol=1e-3)
+
+
+def test_a_cached_base_is_loaded_without_asking_the_hub(build, encoders, tmp_path, monkeypatch):
+    revision, model = "a" * 40, build("linear", "bert")
+    shutil.copytree(encoders["bert"], tmp_path / "cache/models--ana--base/snapshots" / revision)
+    model.config.provenance = {"base_model": "ana/base", "base_revision": revision}
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(httpx.Client, "send", lambda *_, **__: pytest.fail("It asked the Hub."))
+    save_compact(model, tmp_path / "compact")
+    assert load_compact(tmp_path / "compact").config.provenance["base_model"] == "ana/base"

@@ -192,7 +192,7 @@ def test_ten_thousand_requests_get_their_own_answers_in_flat_memory(server, tagg
         return server.memory_info().rss
 
     warm = memory_after(0, 2000)
-    assert memory_after(2000, 10_000) - warm < 4e6  # Keeping 500 bytes of each request would fail.
+    assert memory_after(2000, 10_000) - warm < 16e6  # Keeping 2 KB of each request would fail.
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import torch
+from huggingface_hub import try_to_load_from_cache
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from transformers import MODEL_MAPPING, AutoConfig
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from turntag.modeling.tagger import TaggerModel
 
 CHANGES = "changes.safetensors"
+_BASE_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
 _BACKBONE = "encoder.backbone."
 
 
@@ -31,6 +33,9 @@ def is_compact(folder: Path) -> bool:
 
 def _load_base(config: Any, **hub: Any) -> tuple[Any, Any]:
     base = config.provenance["base_model"], config.provenance["base_revision"]
+    cached = (try_to_load_from_cache(base[0], name, hub.get("cache_dir"), base[1]) for name in _BASE_FILES)
+    if base[1] and not hub.get("force_download") and all(isinstance(path, str) for path in cached):
+        hub["local_files_only"] = True  # Or transformers lists the repository, and with no network retries for long.
     return load_backbone(*base, two_segments=config.layout == "diabert", **hub), load_tokenizer(*base, **hub)
 
 

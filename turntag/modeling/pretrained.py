@@ -91,7 +91,13 @@ def load_backbone(
     """Load an encoder in float32. With `two_segments`, a table of one segment type (RoBERTa's) grows to two."""
     with loading(name, "encoder"):
         model, report = auto_class.from_pretrained(
-            name, revision=revision, dtype=torch.float32, output_loading_info=True, trust_remote_code=False, **hub
+            name,
+            revision=revision,
+            dtype=torch.float32,
+            output_loading_info=True,
+            trust_remote_code=False,
+            adapter_kwargs=dict(hub),  # The search for an adapter ignores the options below.
+            **hub,
         )
     if model.config.model_type.startswith("turntag"):
         raise InputError(f"{name} is a turntag model, not an encoder. To fine-tune it, give it as the model.")
