@@ -61,7 +61,7 @@ def load_model(name: str | PathLike = DEFAULT_MODEL, *, dtype: Any = None, **hub
         config = AutoConfig.from_pretrained(name, trust_remote_code=False, **hub_options)
     if not isinstance(config, TaggerConfig):
         raise InputError(f"{name} is a {config.model_type} model, not a tagger. Train one with it as the encoder.")
-    model = AutoModel.from_pretrained(name, config=config, dtype=dtype, **hub_options)
+    model = AutoModel.from_pretrained(name, config=config, dtype=dtype, adapter_kwargs=dict(hub_options), **hub_options)
     model.name_or_path = given  # What an adapter records as its base: `chat`, not a path of this machine.
     return model
 
