@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
@@ -30,7 +31,7 @@ def tagger(build):
 
 
 def client_of(tagger, **limits):
-    app = create_app(tagger, Limits(**limits), None, ["localhost", "[::1]"])
+    app = create_app(tagger, ThreadPoolExecutor(1), Limits(**limits), None, ["localhost", "[::1]"])
     return httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://localhost")
 
 

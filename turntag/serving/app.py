@@ -4,6 +4,7 @@ import asyncio
 import logging
 import traceback
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from typing import Any
 
 from fastapi import Depends, FastAPI, Request
@@ -29,7 +30,9 @@ logger = logging.getLogger("turntag")
 _NOT_JSON = 'Send a JSON object such as {"inputs": ["Hi"]}, in UTF-8, with `Content-Type: application/json`.'
 
 
-def create_app(tagger: DialogueTaggingPipeline, limits: Limits, token: str | None, hosts: Sequence[str]) -> FastAPI:
+def create_app(
+    tagger: DialogueTaggingPipeline, thread: Executor, limits: Limits, token: str | None, hosts: Sequence[str]
+) -> FastAPI:
     """Without a token, it tags only under the names in `hosts`, so no web page can reach it under a name of its own."""
     app = FastAPIOffline(  # Its OpenAPI page takes nothing from other sites.
         title="turntag",
@@ -40,7 +43,7 @@ def create_app(tagger: DialogueTaggingPipeline, limits: Limits, token: str | Non
         exception_handlers={RequestValidationError: _explain, 400: _explain},
     )
     app.add_middleware(Guard, token=token, hosts=hosts, max_body=limits.body)
-    batcher, queue = Batcher(tagger), asyncio.Semaphore(limits.queue)
+    batcher, queue = Batcher(tagger, thread), asyncio.Semaphore(limits.queue)
     refusals = {
         401: "The server has a token, and the request lacks it.",
         403: "The server has no token, and the `Host` header names another machine.",

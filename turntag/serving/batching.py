@@ -1,7 +1,7 @@
 """Tagging concurrent requests together."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import nullcontext
 from itertools import islice
 from typing import Any, NamedTuple
@@ -24,11 +24,11 @@ class _Job(NamedTuple):
 class Batcher:
     """Runs the tagger on one thread. What arrives while it is busy makes the next batch, so it needs no timer."""
 
-    def __init__(self, tagger: DialogueTaggingPipeline) -> None:
+    def __init__(self, tagger: DialogueTaggingPipeline, thread: Executor) -> None:
         self.tagger = tagger
         self._cache = VectorCache(tagger.model)
         self._waiting: list[_Job] = []
-        self._thread = ThreadPoolExecutor(1)
+        self._thread = thread
         self._worker: asyncio.Task | None = None
 
     async def tag(self, dialogues: list[list[Turn]], options: dict[str, Any]) -> list[list[TaggedTurn]]:
