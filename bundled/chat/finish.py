@@ -23,12 +23,12 @@ parser.add_argument("--offsets", type=float, nargs=3, default=[0.0] * 3, help="w
 options = parser.parse_args()
 
 tagger = turntag.load(options.folder)
-config, dialogues = tagger.model.config, [dialogue["turns"] for dialogue in held_out()]
+config = tagger.model.config
 language, config.language = config.language, None
 config.temperatures = {}
 config.logit_offsets = {"sentiment": options.offsets}
-if language:  # A model of one language is calibrated on that one.
-    dialogues = [dialogue["turns"] for dialogue in held_out() if is_english(dialogue)]
+# A model of one language is calibrated on that one.
+dialogues = [dialogue["turns"] for dialogue in held_out() if not language or is_english(dialogue)]
 tagged = [turn for turns in tagger(dialogues, probabilities=True) for turn in turns]
 for task, names in config.labels.items():
     logits = np.log([list(turn[f"{task}_probabilities"].values()) for turn in tagged])

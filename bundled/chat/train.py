@@ -16,6 +16,7 @@ from transformers.trainer_utils import get_last_checkpoint
 from bundled.chat.augment import Batches
 from bundled.chat.examples import ACTS, HERE, SENTIMENTS, SIGNALS, Example, training_examples
 from turntag.modeling import HEADS
+from turntag.modeling.signals import signal_loss
 
 
 class Student(nn.Module):
@@ -42,10 +43,7 @@ class Student(nn.Module):
         loss = functional.cross_entropy(outputs.act_logits[present], act)
         loss += 1.5 * functional.cross_entropy(outputs.sentiment_logits[present], sentiment)
         if outputs.signal_logits is not None:
-            known = signals >= 0
-            loss += 8 * functional.binary_cross_entropy_with_logits(
-                outputs.signal_logits[present], signals, known.float()
-            )
+            loss += 8 * signal_loss(outputs.signal_logits[present], signals, torch.tensor(signals.numel()))
         if self.topic_weight and torch.rand(()) < self.topic_share:
             with torch.no_grad():
                 topics = self.start.eval()(*seen["given"])

@@ -43,12 +43,13 @@ def reading(args: Namespace) -> dict[str, Any]:
     return {"columns": columns or None, "encoding": args.encoding}
 
 
-def add_model(parser: ArgumentParser) -> None:
+def add_model(parser: ArgumentParser, int8: bool = True) -> None:
     parser.add_argument("--model", help="a bundled model such as tiny, a folder or a Hub id (default: chat)")
     parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
-    parser.add_argument(
-        "--int8", action="store_true", help="run the encoder in 8 bits on the CPU: faster, slightly less exact"
-    )
+    if int8:
+        parser.add_argument(
+            "--int8", action="store_true", help="run the encoder in 8 bits on the CPU: faster, slightly less exact"
+        )
 
 
 def add_tagging(parser: ArgumentParser) -> None:

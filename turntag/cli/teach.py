@@ -4,7 +4,7 @@ import logging
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
-from turntag.cli.options import add_reading, given, reading
+from turntag.cli.options import add_model, add_reading, given, reading
 from turntag.errors import require
 
 logger = logging.getLogger("turntag")
@@ -26,8 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action=BooleanOptionalAction,
         help="label a turn that fits no label as none (default: on with --labels)",
     )
-    parser.add_argument("--model", help="a bundled model such as tiny, a folder or a Hub id (default: chat)")
-    parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
+    add_model(parser, int8=False)
     parser.add_argument("--output-dir", required=True, help="where the taught model goes")
     parser.add_argument("--overwrite", action="store_true", help="replace the model in the output folder")
     add_reading(parser)
