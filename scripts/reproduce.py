@@ -33,6 +33,7 @@ from turntag.training.run import build_trainer, load_splits, recipe_arguments
 ROOT = Path(__file__).parents[1]
 TABLES = yaml.safe_load(Path(__file__).with_name("tables.yaml").read_text())
 TASKS = ("sentiment", "act")
+METRICS = ("precision", "recall", "f1")
 COST = "cost"  # Stands for the seed, in a run that `measure` made.
 BARE = {"eval_strategy": "no", "save_strategy": "no", "disable_tqdm": True}
 INTRODUCTION = """# Reproducing the papers
@@ -67,7 +68,7 @@ def train_and_score(row: str, seed: int, threads: int) -> dict:
     run = {"row": row, "settings": fingerprint(row), "seed": seed, "device": tagger.device.type}
     for split in ("validation", "test"):
         scores = turntag.evaluate(tagger, recipe.sources[0].name, split=split)
-        run[split] = {task: round(100 * values["f1"], 2) for task, values in scores.items()}
+        run[split] = {task: {name: round(100 * scores[task][name], 2) for name in METRICS} for task in scores}
     shutil.rmtree(folder)
     return run
 
@@ -106,7 +107,11 @@ def read_runs(path: Path) -> dict[Key, dict]:
 
 
 def record(jobs: list[Future], path: Path) -> None:
+    """Keep each run as it ends. One that cannot start, as when its encoder is out of reach, does not stop the rest."""
     for job in as_completed(jobs):
+        if isinstance(job.exception(), turntag.InputError):
+            print(f"Not run: {job.exception()}", file=sys.stderr, flush=True)
+            continue
         with path.open("a") as file:
             print(json.dumps(job.result()), file=file)
 
@@ -120,7 +125,7 @@ def cell(scores: list[float], baseline: list[float]) -> str:
 
 def score_rows(table: dict, found: dict[str, list[dict]]) -> Iterator[list[str]]:
     def scores(label: str, task: str) -> list[float]:
-        return [split[task] for run in found[label] if task in (split := run[table.get("split", "test")])]
+        return [split[task]["f1"] for run in found[label] if task in (split := run[table.get("split", "test")])]
 
     yield ["Model", "Seeds", "Sentiment", "Published", "Act", "Published"]
     for label, (_, *published) in table["rows"].items():
@@ -144,7 +149,7 @@ def render(runs: dict[Key, dict]) -> str:
         found = {
             label: [runs[key] for key in keys(table, row) if key in runs] for label, (row, *_) in table["rows"].items()
         }
-        if not all(found.values()) and (table.get("large") or not any(found.values())):
+        if sum(map(bool, found.values())) <= len(found) / 2:  # The few that have runs are those of other tables.
             not_run.append(f"- `{name}`: {table['title']}")
             continue
         header, *rows = (score_rows if "seeds" in table else cost_rows)(table, found)
