@@ -68,7 +68,7 @@ def varied(example: Example, calm: list[str], chance: random.Random) -> Example:
     size, draw = len(example.texts), chance.random()
     if draw < 0.15:  # A conversation that is still going on.
         example = excerpt(example, 0, chance.randint(1, size))
-    elif draw < 0.4:
+    elif draw < 0.4 and size > 5:  # A short one was written for its context.
         start = chance.randrange(size)
         example = excerpt(example, start, start + chance.choice([1, 2, 2, 3, 5, 16]))
     if chance.random() < 0.06:

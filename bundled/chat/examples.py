@@ -23,7 +23,7 @@ SENTIMENTS = ["negative", "neutral", "positive"]
 MARKS = ["deciding", "repeats", "asks_for_person", "refused", "no_answer", "leaves"]
 SIGNALS = ["risk", "customer", *MARKS]
 # Readers disagree on whether a calm report of trouble shows disappointment, so it is trained with these probabilities.
-TROUBLE = {"reported": [0.25, 0.75, 0], "persists": [0.7, 0.3, 0]}
+TROUBLE = {"reported": [0.08, 0.92, 0], "blocked": [0.45, 0.55, 0], "persists": [0.8, 0.2, 0]}
 SCALE = 63  # A teacher's probabilities are stored as multiples of 1 / SCALE.
 
 

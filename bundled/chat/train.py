@@ -15,6 +15,7 @@ from transformers.trainer_utils import get_last_checkpoint
 
 from bundled.chat.augment import Batches
 from bundled.chat.examples import ACTS, HERE, SENTIMENTS, SIGNALS, Example, training_examples
+from turntag.inference.loading import load_model
 from turntag.modeling import HEADS
 from turntag.modeling.signals import signal_loss
 
@@ -79,6 +80,8 @@ def train(stage: dict[str, Any], seed: int, output: Path) -> None:
     sources = training_examples(stage.get("teacher_labels"), english=stage["config"].get("language") == "en")
     model = build(stage, sources)
     student = Student(model, stage.get("topic_weight", 0))
+    if "start" in stage:
+        model.load_state_dict(load_model(stage["start"]).state_dict())
     if stage.get("half_depth"):
         del model.encoder.backbone.encoder.layer[1::2]
         model.config.encoder_config.num_hidden_layers //= 2
