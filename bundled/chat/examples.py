@@ -48,6 +48,8 @@ def corpus(name: str) -> dict[str, list[Turn]]:
 
 def is_held_out(source: str, name: str) -> bool:
     """A tenth of the dialogues. A meeting's parts stay together, as do a dialogue and its translation."""
+    if name.startswith("twins/"):  # Each is nearly the same as its neighbour.
+        return False
     return zlib.crc32((name.partition("/")[0] if source == "ami" else name).encode()) % 10 == 0
 
 

@@ -1,5 +1,5 @@
 # The settings of each stage of train.py. `shares` says how much of a batch's turns each source gives.
-chat:
+start: &start
   encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   head: darer
   config: {layout: utterance, hidden_size: 192, num_steps: 1, dropout: 0.1,
@@ -11,6 +11,12 @@ chat:
   learning_rate: 1.3e-4
   head_learning_rate: 1.0e-3
   topic_weight: 1
+
+chat:
+  <<: *start
+  start: runs/start
+  shares: {written: 58, labelled: 37, goemotions: 3, dynasent: 2}
+  steps: 2400
 
 tiny:
   encoder: bilstm
