@@ -138,7 +138,8 @@ def xed() -> Corpus:
     """Subtitle lines in about 40 languages. Their emotions are of the scene more than the speaker, so are left out."""
     for path in sorted(_path("xed/Projections").glob("*.tsv")):
         for number, line in enumerate(_lines(f"xed/Projections/{path.name}")):
-            yield f"{path.name[:2]}/{number}", [_turn("A", line.rpartition("\t")[0].strip('-" '))]
+            text = line.rpartition("\t")[0].rpartition("\t")[2]  # Some lines start with their source's path and text.
+            yield f"{path.name[:2]}/{number}", [_turn("A", text.strip('-" '))]
 
 
 CORPORA: dict[str, Callable[[], Corpus]] = {
