@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 import torch
 
 import turntag
@@ -26,6 +27,8 @@ def test_teach_prints_scores_and_keeps_an_earlier_model(command, files):
     assert [row.split()[0] for row in printed[:5]] == ["label", "drink", "pet", "rare", "weather"]
     assert printed[-1] == "These need more examples, as they have fewer than 5: rare."
     assert "--overwrite" in command(line, status=2)
+    with FileLock("out/.lock"):
+        assert "Another run" in command(line, "--overwrite", status=2)
     assert json.loads(command("evaluate --model out --data test.jsonl --json"))["topic"]["accuracy"] > 0.9
 
 

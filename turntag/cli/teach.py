@@ -35,21 +35,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from turntag.teaching.advice import describe
     from turntag.teaching.lesson import read_lesson
+    from turntag.training.folder import exclusive, is_finished
 
     folder = Path(args.output_dir)
-    require(not folder.is_file(), f"{folder} is a file. Give a folder for the output.")
-    require(
-        args.overwrite or not (folder / "config.json").exists(),
-        f"{folder} holds a finished model. Choose another folder, or replace it with --overwrite.",
-    )
-    lesson = read_lesson(
-        args.task, args.data, args.labels, multiple=args.multiple, allow_none=args.allow_none, **reading(args)
-    )
+    with exclusive(folder):
+        require(
+            args.overwrite or not is_finished(folder),
+            f"{folder} holds a finished model. Choose another folder, or replace it with --overwrite.",
+        )
+        lesson = read_lesson(
+            args.task, args.data, args.labels, multiple=args.multiple, allow_none=args.allow_none, **reading(args)
+        )
 
-    from turntag.inference import load
-    from turntag.teaching.teaching import teach
+        from turntag.inference import load
+        from turntag.teaching.teaching import teach
 
-    model = teach(load(**given(args, "model", "device")).model, lesson)
-    model.save_pretrained(folder)
+        model = teach(load(**given(args, "model", "device")).model, lesson)
+        model.save_pretrained(folder)
     print(describe(args.task, model.config.taught[args.task]))
     logger.info("Wrote %s", folder)
