@@ -63,12 +63,16 @@ def mrda() -> Iterator[Turns]:
         yield from _pieces([_turn(row[0], row[1], names.get(row[-1])) for row in rows])
 
 
-def multidogo() -> Iterator[Turns]:
+def multidogo(domain: str = "finance") -> Iterator[Turns]:
     dialogues = defaultdict(list)
-    for row in _table("open/multidogo/finance/test.tsv") + _table("open/multidogo/finance/dev.tsv"):
+    for row in _table(f"open/multidogo/{domain}/test.tsv") + _table(f"open/multidogo/{domain}/dev.tsv"):
         if row["intent"]:
             dialogues[row["conversationId"]].append(_turn("customer", row["utterance"], row["intent"]))
     return iter(dialogues.values())
+
+
+def airline() -> Iterator[Turns]:
+    return multidogo("airline")
 
 
 def persuasion() -> Iterator[Turns]:
@@ -82,7 +86,7 @@ def persuasion() -> Iterator[Turns]:
 
 
 # Each set, and the turns in its sample.
-SETS = {esconv: 3000, talkmoves: 7000, mrda: 4500, multidogo: 4500, persuasion: 3600}
+SETS = {esconv: 3000, talkmoves: 7000, mrda: 4500, multidogo: 4500, persuasion: 3600, airline: 4500}
 
 
 def halves(name: str) -> tuple[list[Turns], list[Turns]]:

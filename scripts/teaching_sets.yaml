@@ -54,3 +54,15 @@ persuasion:
   task-related-inquiry: Asks what the other thinks of donating
   source-related-inquiry: Asks whether the other has heard of the charity
   praise-user: Praises the other's kindness
+airline:
+  contentonly: Gives a name, a number or another detail
+  confirmation: Confirms, as with yes or okay
+  openinggreeting: Says hello
+  thankyou: Says thank you
+  rejection: Says no, or that nothing else is needed
+  outofdomain: Talks about something else
+  closinggreeting: Says goodbye
+  changeseatassignment: Wants to change their seat
+  getboardingpass: Wants their boarding pass
+  bookflight: Wants to book a flight
+  getseatinfo: Wants to know which seat they have

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
 import torch
+from filelock import FileLock
 
 import turntag
 from tests import tiny
@@ -75,6 +75,19 @@ def test_suggested_turns_go_back_to_teach(command, files, taught, task):
         command("teach --task topic --model base --data some.jsonl todo.xlsx --output-dir next")
         scores = turntag.load("next").model.config.taught["topic"]["scores"]
         assert sum(score["examples"] for score in scores.values()) == len(done) + 6
+
+
+def test_suggest_keeps_to_the_named_column_of_labels(command, files):
+    command("suggest some.jsonl --task subject --column subject=topic --model base --count 500 --output todo.csv")
+    rows = list(csv.DictReader(Path("todo.csv").read_text("utf-8-sig").splitlines()))
+    done = {
+        turn["text"]
+        for dialogue in read_dialogues("some.jsonl")
+        for turn, label in zip(dialogue["turns"], turn_values(dialogue, "topic"), strict=True)
+        if label
+    }
+    assert "topic" in rows[0]
+    assert done.isdisjoint(row["text"] for row in rows if row["to check"])
 
 
 def test_suggest_starts_without_a_taught_task(command, files):

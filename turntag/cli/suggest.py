@@ -30,6 +30,8 @@ def run(args: Namespace) -> None:
     require(
         not Path(args.output).expanduser().is_file(), f"{args.output} exists, and may hold labels. Name a new file."
     )
+    column = dict(args.column).get(args.task)
+    args.column = [pair for pair in args.column if pair[0] != args.task]
     dialogues = list(read_dialogues(args.files, **reading(args)))
     check_speakers(dialogues, args.only, "--only")
 
@@ -38,12 +40,12 @@ def run(args: Namespace) -> None:
     model = load_tagger(args).model
     if args.task not in model.config.taught:
         logger.warning("The model has no task %s, so these are varied turns without a guess.", args.task)
-    rows = suggest(model, dialogues, args.task, args.count, args.only)
+    rows = suggest(model, dialogues, args.task, args.count, args.only, column)
     write_rows(rows, args.output)
     logger.info(
         "Wrote %d turns to %s. In each marked row, put the right label in the column %s, or none if no label fits, or "
         "empty the cell to skip the turn. Then add the file to the --data of teach.",
         sum(bool(row[MARK]) for row in rows),
         args.output,
-        args.task,
+        column or args.task,
     )

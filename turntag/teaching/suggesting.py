@@ -22,16 +22,21 @@ _BEFORE, _AFTER = 2, 1  # The turns that are shown around a pick.
 
 
 def suggest(
-    model: TaggerModel, dialogues: Sequence[Dialogue], task: str, count: int, only: Sequence[str] | None = None
+    model: TaggerModel,
+    dialogues: Sequence[Dialogue],
+    task: str,
+    count: int,
+    only: Sequence[str] | None = None,
+    column: str | None = None,
 ) -> list[dict[str, Any]]:
-    """Rows for a spreadsheet: `count` picks with a guess in the column `task`, each among its neighbours.
+    """Rows for a spreadsheet: `count` picks with a guess in the task's `column`, each among its neighbours.
 
     A text that has a label anywhere in the `dialogues` is not picked. With `only`, just these speakers' turns are.
     """
     done = {
         _key(turn)
         for dialogue in dialogues
-        for turn, label in zip(dialogue["turns"], gold_labels(dialogue, task), strict=True)
+        for turn, label in zip(dialogue["turns"], gold_labels(dialogue, task, column), strict=True)
         if label
     }
     speakers = folded(only)
@@ -52,7 +57,7 @@ def suggest(
     texts = [_key(dialogue["turns"][at]) for dialogue, at in places]
     kinds = [guess or dialogue["id"] for guess, (dialogue, _) in zip(guesses, places, strict=True)]
     picks = _choose(points, doubts**0.25 * _density(points).sqrt(), kinds, known, texts, count)
-    return [row for pick in picks for row in _excerpt(*places[pick], task, guesses[pick])]
+    return [row for pick in picks for row in _excerpt(*places[pick], column or task, guesses[pick])]
 
 
 def _key(turn: Turn) -> str:
@@ -116,7 +121,7 @@ def _numbered(keys: Sequence[str]) -> Tensor:
     return torch.tensor([numbers.setdefault(key, len(numbers)) for key in keys])
 
 
-def _excerpt(dialogue: Dialogue, pick: int, task: str, guess: str | None) -> Iterator[dict[str, Any]]:
+def _excerpt(dialogue: Dialogue, pick: int, column: str, guess: str | None) -> Iterator[dict[str, Any]]:
     """A pick and its neighbours, as a dialogue of their own that `teach` can read."""
     turns = dialogue["turns"]
     for at in range(max(0, pick - _BEFORE), min(len(turns), pick + _AFTER + 1)):
@@ -126,5 +131,5 @@ def _excerpt(dialogue: Dialogue, pick: int, task: str, guess: str | None) -> Ite
             "speaker": turns[at]["speaker"],
             "text": turns[at]["text"],
             MARK: "→" if at == pick else None,
-            task: guess if at == pick else None,
+            column: guess if at == pick else None,
         }
