@@ -29,8 +29,8 @@ def add_reading(parser: ArgumentParser) -> None:
         type=assignment,
         default=[],
         metavar="FIELD=NAME",
-        help="the column of text, speaker, dialogue_id, order, response, act or sentiment, or of a taught task's labels "
-        "in teach, suggest and evaluate; may be repeated",
+        help="the column of text, speaker, dialogue_id, order, response, act or sentiment, or of a taught task's "
+        "labels in teach, suggest and evaluate; may be repeated",
     )
     parser.add_argument("--encoding", help="the files' encoding, such as cp1251 (default: detected)")
 
