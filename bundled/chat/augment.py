@@ -43,9 +43,10 @@ def merged(example: Example) -> Example:
             act = min(reversed(run), key=lambda index: RANK[example.act[index].argmax()])
             sentiment = max(reversed(run), key=lambda index: example.sentiment[index] @ [1.5, 0, 1])
             text = " ".join(example.texts[index] for index in run)
-            turns.append((speaker, text, example.act[act], example.sentiment[sentiment], example.signals[run].max(0)))
-    speakers, texts, *labels = zip(*turns, strict=True)
-    return Example(list(speakers), list(texts), *map(np.stack, labels))
+            labels = example.act[act], example.sentiment[sentiment], example.signals[run].max(0), example.support[act]
+            turns.append((speaker, text, *labels))
+    speakers, texts, *arrays = zip(*turns, strict=True)
+    return Example(list(speakers), list(texts), *map(np.stack, arrays))
 
 
 def lengthened(example: Example, calm: list[str], chance: random.Random) -> Example:
@@ -112,6 +113,6 @@ class Batches(torch.utils.data.Dataset):
             examples.append(varied(chance.choices(self.examples, cum_weights=self.cumulative)[0], self.calm, chance))
             turns += len(examples[-1].texts)
         batch = self.processor.collate(self.processor.encode([as_turns(e.turns) for e in examples], labels=False))
-        for name in ("act", "sentiment", "signals"):
+        for name in ("act", "sentiment", "signals", "support"):
             batch[name] = torch.from_numpy(np.concatenate([getattr(example, name) for example in examples]))
         return batch

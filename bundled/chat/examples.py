@@ -35,6 +35,7 @@ class Example(NamedTuple):
     act: np.ndarray
     sentiment: np.ndarray
     signals: np.ndarray
+    support: np.ndarray  # Whether each turn is the customer's in a support conversation.
 
     @property
     def turns(self) -> list[Turn]:
@@ -98,7 +99,7 @@ def held_out() -> list[dict[str, Any]]:
     return [dialogue for dialogue in held if trained.isdisjoint(long_texts(dialogue))]
 
 
-def as_example(turns: list[Turn], rating: int | None = None) -> Example:
+def as_example(turns: list[Turn], rating: int | None = None, kind: str | None = None) -> Example:
     def allowed(task: str, names: list[str]) -> np.ndarray:
         return np.array([[name in split_label(turn.get(task)) for name in names] for turn in turns], dtype=np.float32)
 
@@ -109,7 +110,8 @@ def as_example(turns: list[Turn], rating: int | None = None) -> Example:
     sentiment = allowed("sentiment", SENTIMENTS)
     for row, turn in zip(sentiment, turns, strict=True):
         row[:] = TROUBLE.get(turn.get("trouble"), row)
-    return Example(speakers, texts, allowed("act", ACTS), sentiment, signals)
+    support = np.array([bool(rating) and kind == "support" and speaker == "customer" for speaker in speakers])
+    return Example(speakers, texts, allowed("act", ACTS), sentiment, signals, support)
 
 
 def training_examples(teacher_labels: Path | None, english: bool = False) -> dict[str, list[Example]]:
@@ -121,7 +123,7 @@ def training_examples(teacher_labels: Path | None, english: bool = False) -> dic
     for dialogue in labelled():
         if not is_held_out(dialogue["source"], dialogue["id"]) and (is_english(dialogue) or not english):
             source = "written" if dialogue["source"] == "written" else "labelled"
-            sources[source].append(as_example(dialogue["turns"], dialogue.get("rating")))
+            sources[source].append(as_example(dialogue["turns"], dialogue.get("rating"), dialogue.get("kind")))
     taught = dict(np.load(teacher_labels)) if teacher_labels else {}
     for source in {"goemotions", "dynasent", *taught}:
         rows, stop = taught.get(source, ()), 0

@@ -12,11 +12,20 @@ start: &start
   head_learning_rate: 1.0e-3
   topic_weight: 1
 
-chat:
+main: &main
   <<: *start
   start: runs/start
   shares: {written: 58, labelled: 37, goemotions: 3, dynasent: 2}
   steps: 2400
+
+support:
+  <<: *main
+  start: runs/main
+  frozen_encoder: true
+  topic_weight: 0
+  support_offset: 2
+  steps: 450
+  head_learning_rate: 5.0e-4
 
 tiny:
   encoder: bilstm
@@ -27,5 +36,5 @@ tiny:
   shares: {written: 28, labelled: 19, ami: 20, multiwoz: 5, multidogo: 3, persuasion: 4, casino: 2, convabuse: 2, dbdc3: 3,
            goemotions: 14}
   batch_turns: 192
-  steps: 4000
+  steps: 5000
   head_learning_rate: 4.0e-3

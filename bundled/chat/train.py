@@ -1,4 +1,4 @@
-"""Train one stage: `chat` or `tiny`. README.md beside this file gives the commands in order."""
+"""Train one stage of `chat` or `tiny`. README.md beside this file gives the commands in order."""
 
 import copy
 from argparse import ArgumentParser
@@ -13,7 +13,7 @@ from torch.nn import functional
 from transformers import Trainer, TrainingArguments, set_seed
 from transformers.trainer_utils import get_last_checkpoint
 
-from bundled.chat.augment import Batches
+from bundled.chat.augment import NEGATIVE, Batches
 from bundled.chat.examples import ACTS, HERE, SENTIMENTS, SIGNALS, Example, training_examples
 from turntag.inference.loading import load_model
 from turntag.modeling import HEADS
@@ -25,16 +25,21 @@ class Student(nn.Module):
 
     Fine-tuning wears a turn's topic out of its vector, and taught tasks need it. So the vector is held near the one
     that the untrained sentence encoder gives.
+
+    People hear disappointment in a support customer's words more readily than our labels do. So the loss takes
+    `support_offset` off such a turn's negative logit, and the model learns to make that logit so much higher.
     """
 
-    def __init__(self, tagger: Any, topic_weight: float) -> None:
+    def __init__(self, tagger: Any, topic_weight: float, support_offset: float) -> None:
         super().__init__()
-        self.tagger, self.topic_weight = tagger, topic_weight
+        self.tagger, self.topic_weight, self.support_offset = tagger, topic_weight, support_offset
         self.topic_share = 1 if torch.cuda.is_available() else 1 / 3  # Of the steps: it takes a second pass.
         if topic_weight:
             self.start = copy.deepcopy(tagger.encoder).requires_grad_(False)
 
-    def forward(self, act: Tensor, sentiment: Tensor, signals: Tensor, **inputs: Tensor) -> dict[str, Tensor]:
+    def forward(
+        self, act: Tensor, sentiment: Tensor, signals: Tensor, support: Tensor, **inputs: Tensor
+    ) -> dict[str, Tensor]:
         seen: dict[str, Any] = {}
         with self.tagger.encoder.register_forward_hook(
             lambda _, given, vectors: seen.update(given=given, vectors=vectors)
@@ -42,7 +47,9 @@ class Student(nn.Module):
             outputs = self.tagger(**inputs)
         present = inputs["speaker_ids"] >= 0
         loss = functional.cross_entropy(outputs.act_logits[present], act)
-        loss += 1.5 * functional.cross_entropy(outputs.sentiment_logits[present], sentiment)
+        logits = outputs.sentiment_logits[present]
+        logits[:, NEGATIVE] -= self.support_offset * support
+        loss += 1.5 * functional.cross_entropy(logits, sentiment)
         if outputs.signal_logits is not None:
             loss += 8 * signal_loss(outputs.signal_logits[present], signals, torch.tensor(signals.numel()))
         if self.topic_weight and torch.rand(()) < self.topic_share:
@@ -79,9 +86,11 @@ def train(stage: dict[str, Any], seed: int, output: Path) -> None:
     set_seed(seed)
     sources = training_examples(stage.get("teacher_labels"), english=stage["config"].get("language") == "en")
     model = build(stage, sources)
-    student = Student(model, stage.get("topic_weight", 0))
+    student = Student(model, stage.get("topic_weight", 0), stage.get("support_offset", 0))
     if "start" in stage:
         model.load_state_dict(load_model(stage["start"]).state_dict())
+    if stage.get("frozen_encoder"):
+        model.encoder.requires_grad_(False)
     if stage.get("half_depth"):
         del model.encoder.backbone.encoder.layer[1::2]
         model.config.encoder_config.num_hidden_layers //= 2
