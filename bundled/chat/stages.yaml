@@ -36,5 +36,6 @@ tiny:
   shares: {written: 28, labelled: 19, ami: 20, multiwoz: 5, multidogo: 3, persuasion: 4, casino: 2, convabuse: 2, dbdc3: 3,
            goemotions: 14}
   batch_turns: 192
+  support_offset: 2
   steps: 5000
   head_learning_rate: 4.0e-3
