@@ -76,8 +76,13 @@ def test_signals_give_the_risk_the_deciding_turn_and_reasons_on_their_own_sides(
         turn("Customer", risk=0.9),
     )
     assert (row["outcome"], row["deciding_turn"]) == ("ends badly", 2)
-    assert row["risk"] == pytest.approx((0.9 + 0.5) / 2, abs=1e-4)
+    assert row["risk"] == pytest.approx((0.85 + 0.5) / 2, abs=1e-4)
     assert row["reasons"] == "is refused (turn 1); asks for a person (turn 2)"
+
+
+@pytest.mark.parametrize(("score", "reasons"), [(0.85, ""), (0.95, "is upset (turn 0)")])
+def test_only_a_clearly_negative_turn_is_a_reason(score, reasons):
+    assert judged(turn("Customer", "-") | {"sentiment_score": score})["reasons"] == reasons
 
 
 def test_a_hint_of_annoyance_raises_the_risk():

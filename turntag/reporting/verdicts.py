@@ -18,7 +18,7 @@ REASONS = {
     "no_answer": "gets no answer",
     "leaves": "leaves",
 }
-THRESHOLD = 0.8  # The probability from which a reason is given.
+THRESHOLDS = dict.fromkeys(REASONS, 0.8) | {"upset": 0.9}  # The probability that a reason needs.
 UNSETTLED = 0.625  # The model's estimate for a rating of 2.5 out of 5.
 TOLERATED = 0.05  # The share of a ranked dialogue's turns that may be in an unknown language.
 
@@ -50,7 +50,7 @@ def judge(turns: Sequence[Row], side: Side, polarity: Polarity) -> Verdict | Non
     # Signals were learnt from dialogues that have a customer, and mean nothing in a meeting.
     if side.speakers is not None and all({"risk", "deciding"} <= turns[at].get("signals", {}).keys() for at in tagged):
         signals = {at: turns[at]["signals"] for at in tagged}
-        estimate = fmean(each["risk"] for each in signals.values())
+        estimate = fmean(signals[at]["risk"] for at in tagged[len(tagged) // 2 :])
         late_tone = mean([expected_tone(turns[at], polarity) for at in own[len(own) // 2 :]])
         risk = (estimate + (1 - late_tone) / 2) / 2
         deciding = max(reversed(own), key=lambda at: signals[at]["deciding"], default=None)
@@ -60,7 +60,7 @@ def judge(turns: Sequence[Row], side: Side, polarity: Polarity) -> Verdict | Non
     else:
         risk, deciding = trend.risk(len(own)), _telling_turn(tone, trend)
     likeliest = {name: max(each, key=each.__getitem__) for name, each in chances.items() if each}
-    reasons = {name: at for name, at in likeliest.items() if chances[name][at] >= THRESHOLD}
+    reasons = {name: at for name, at in likeliest.items() if chances[name][at] >= THRESHOLDS[name]}
     in_order = dict(sorted(reasons.items(), key=lambda reason: (reason[1], reason[0])))
     return Verdict(round(risk, 4), trend, deciding, in_order)
 
