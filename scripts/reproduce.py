@@ -5,6 +5,7 @@
     python scripts/reproduce.py --check ...     one training step of each row, to see that it starts
 
 Each finished run is added to results/runs.jsonl and is not repeated. A run that is cut off goes on from its checkpoint.
+The tables go into docs/reproduction.md, below its introduction.
 """
 
 import argparse
@@ -18,7 +19,6 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from dataclasses import asdict
-from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -33,24 +33,17 @@ from turntag.training.run import build_trainer, load_splits, recipe_arguments
 ROOT = Path(__file__).parents[1]
 TABLES = yaml.safe_load(Path(__file__).with_name("tables.yaml").read_text())
 TASKS = ("sentiment", "act")
-METRICS = ("precision", "recall", "f1")
+METRICS = ("f1", "precision", "recall")
 COST = "cost"  # Stands for the seed, in a run that `measure` made.
 BARE = {"eval_strategy": "no", "save_strategy": "no", "disable_tqdm": True}
-INTRODUCTION = """# Reproducing the papers
-
-`python scripts/reproduce.py` trains these runs and writes this page from `results/runs.jsonl`. It needs the `dev`
-extra. Figures are F1 on the test split by each corpus's protocol: the mean and standard deviation over seeds. A run
-keeps the epoch that scored best on the development split, or its last if its recipe's length was cross-validated.
-A star marks a difference from a table's first row at p < 0.05 (Welch's test, uncorrected, so about one comparison in
-twenty earns a star by chance).
-"""
+MARK = "<!-- scripts/reproduce.py writes all that follows, from scripts/tables.yaml and results/runs.jsonl. -->\n"
 NOT_RUN = """## Not run
 
 `python scripts/reproduce.py TABLE` runs one of these. With `--check`, each of its rows takes one training step.
 All rows pass that check, XLNet's on a tiny model with random weights.
 """
 
-Key = tuple[str, int | str]
+Key = tuple[str, int | str, str]  # A run's settings, seed and series.
 
 
 def fingerprint(row: str) -> str:
@@ -59,13 +52,15 @@ def fingerprint(row: str) -> str:
     return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def train_and_score(row: str, seed: int, threads: int) -> dict:
+def train_and_score(row: str, seed: int, threads: int, series: str = "") -> dict:
     torch.set_num_threads(threads)
     recipe = Recipe.load(*row.split(), training={"seed": seed, "save_strategy": "best", "disable_tqdm": True})
     folder = ROOT / "runs" / f"{fingerprint(row)}-{seed}"
     run_recipe(recipe, folder, resume=True)
     tagger = turntag.load(folder)
     run = {"row": row, "settings": fingerprint(row), "seed": seed, "device": tagger.device.type}
+    if series:
+        run["series"] = series
     for split in ("validation", "test"):
         scores = turntag.evaluate(tagger, recipe.sources[0].name, split=split)
         run[split] = {task: {name: round(100 * scores[task][name], 2) for name in METRICS} for task in scores}
@@ -98,12 +93,13 @@ def check(row: str) -> None:
 
 
 def keys(table: dict, row: str) -> list[Key]:
-    return [(fingerprint(row), seed) for seed in (range(table["seeds"]) if "seeds" in table else [COST])]
+    seeds = range(table["seeds"]) if "seeds" in table else [COST]
+    return [(fingerprint(row), seed, table.get("series", "")) for seed in seeds]
 
 
 def read_runs(path: Path) -> dict[Key, dict]:
     runs = map(json.loads, path.read_text().splitlines() if path.exists() else [])
-    return {(run["settings"], run["seed"]): run for run in runs}
+    return {(run["settings"], run["seed"], run.get("series", "")): run for run in runs}
 
 
 def record(jobs: list[Future], path: Path) -> None:
@@ -118,21 +114,43 @@ def record(jobs: list[Future], path: Path) -> None:
 
 def cell(scores: list[float], baseline: list[float]) -> str:
     if len(scores) < 2:
-        return "".join(f"{score:.1f}" for score in scores)
+        return slashed(scores)
     differs = len(baseline) > 1 and scores != baseline and ttest_ind(scores, baseline, equal_var=False).pvalue < 0.05
     return f"{statistics.mean(scores):.1f} ± {statistics.stdev(scores):.1f}" + " \\*" * bool(differs)
 
 
-def score_rows(table: dict, found: dict[str, list[dict]]) -> Iterator[list[str]]:
-    def scores(label: str, task: str) -> list[float]:
-        return [split[task]["f1"] for run in found[label] if task in (split := run[table.get("split", "test")])]
+def slashed(scores: list[float]) -> str:
+    return " / ".join(f"{score:.1f}" for score in scores)
 
-    yield ["Model", "Seeds", "Sentiment", "Published", "Act", "Published"]
-    for label, (_, *published) in table["rows"].items():
+
+def published_scores(figures: list) -> dict[str, list[float]]:
+    """For each task that has any: F1, and perhaps precision and recall."""
+    return {
+        task: each if isinstance(each, list) else [each] for task, each in zip(TASKS, figures, strict=False) if each
+    }
+
+
+def score_rows(table: dict, found: dict[str, list[dict]]) -> Iterator[list[str]]:
+    """A task has columns for precision and recall if the table has published ones for it."""
+
+    def scores(label: str, task: str, metric: str = "f1") -> list[float]:
+        return [split[task][metric] for run in found[label] if task in (split := run[table.get("split", "test")])]
+
+    published = {label: published_scores(figures) for label, (_, *figures) in table["rows"].items()}
+    detailed = {task for row in published.values() for task in row if len(row[task]) > 1}
+    header = ["Model", "Seeds"]
+    for task in TASKS:
+        header += [task.capitalize(), "Published", *["Precision / recall", "Published"] * (task in detailed)]
+    yield header
+    for label in found:
         cells = [label, str(len(found[label]) or "not run")]
-        for task, figure in zip_longest(TASKS, published):
+        for task in TASKS:
             baseline = scores(next(iter(found)), task) if table.get("compare") else []
-            cells += [cell(scores(label, task), baseline), f"{figure:.1f}" if figure else ""]
+            theirs = published[label].get(task, [])
+            cells += [cell(scores(label, task), baseline), slashed(theirs[:1])]
+            if task in detailed:
+                ours = [statistics.mean(each) for metric in METRICS[1:] if (each := scores(label, task, metric))]
+                cells += [slashed(ours), slashed(theirs[1:])]
         yield cells
 
 
@@ -144,7 +162,7 @@ def cost_rows(table: dict, found: dict[str, list[dict]]) -> Iterator[list[str]]:
 
 
 def render(runs: dict[Key, dict]) -> str:
-    lines, not_run = [INTRODUCTION], []
+    lines, not_run = [MARK], []
     for name, table in TABLES.items():
         found = {
             label: [runs[key] for key in keys(table, row) if key in runs] for label, (row, *_) in table["rows"].items()
@@ -152,7 +170,8 @@ def render(runs: dict[Key, dict]) -> str:
         if sum(map(bool, found.values())) <= len(found) / 2:  # The few that have runs are those of other tables.
             not_run.append(f"- `{name}`: {table['title']}")
             continue
-        header, *rows = (score_rows if "seeds" in table else cost_rows)(table, found)
+        columns = zip(*(score_rows if "seeds" in table else cost_rows)(table, found), strict=True)
+        header, *rows = zip(*(column for column in columns if any(column[1:])), strict=True)
         lines.append(f"## {table['title']} (`{name}`)\n")
         lines += [f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows)]
         lines += ["", *([table["note"], ""] if "note" in table else [])]
@@ -177,16 +196,18 @@ def main() -> None:
         return
     if options.jobs:
         done, threads = read_runs(options.runs), max(1, torch.get_num_threads() // options.jobs)
-        due = [(row, key[1]) for key, row in wanted.items() if key not in done]
+        due = [(row, *key[1:]) for key, row in wanted.items() if key not in done]
         options.runs.parent.mkdir(exist_ok=True)
         spawn = multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(options.jobs, spawn) as pool:
             record(
-                [pool.submit(train_and_score, row, seed, threads) for row, seed in due if seed != COST], options.runs
+                [pool.submit(train_and_score, row, seed, threads, series) for row, seed, series in due if seed != COST],
+                options.runs,
             )
         with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
-            record([pool.submit(measure, row) for row, seed in due if seed == COST], options.runs)
-    options.page.write_text(render(read_runs(options.runs)), encoding="utf-8")
+            record([pool.submit(measure, row) for row, seed, _ in due if seed == COST], options.runs)
+    introduction = options.page.read_text("utf-8").partition(MARK)[0] if options.page.exists() else ""
+    options.page.write_text(introduction + render(read_runs(options.runs)), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,30 +1,47 @@
 # The tables of reproduce.py. A row is [recipe and changes, published sentiment F1, published act F1].
+# A published figure may be [F1, precision, recall]. All rows of a table have one rule for epochs.
 # In a table with `compare`, each row is tested against the first. One with `split: validation` chooses a setting.
-# One without `seeds` measures costs. A `large` one runs only by name.
+# One without `seeds` measures costs. A `large` one runs only by name. Tables share runs only within a `series`.
 mastodon:
   title: BiLSTM on Mastodon
   note: >-
-    Acts come within a point of the published BCDCN, but sentiment falls well short for both models, although both match their
-    equations loop by loop. Sentiment is higher in cross-validation over the training and development dialogues, on which the
-    settings were chosen: `scripts/cross_validate.py` gives BCDCN 46.1 ± 0.8 / 60.6 ± 0.5 over 3 seeds, and DARER with pretrained
-    vectors 52.2 ± 0.3 / 60.8 ± 0.6. Those vectors are MiniLM's frozen word pieces.
-    The published DARER row has GloVe; the 52 runs at those settings in its authors' own log average 55.0 / 59.1.
+    Every row trains for 36 epochs at a rate that falls to zero, and keeps the last, as the 108 development turns are too few
+    to choose an epoch. That length was chosen for BCDCN and for DARER with pretrained vectors, by `scripts/cross_validate.py` over
+    the training and development dialogues. There they score 46.1 ± 0.8 / 60.6 ± 0.5 and 52.2 ± 0.3 / 60.8 ± 0.6 over 3 seeds, with
+    three sentiments. Precision and recall are those of sentiment. Both models match their papers' equations loop by loop.
+  seeds: 5
+  rows:
+    Linear:
+      - linear-mastodon config.embedding_std=0.3 training.num_train_epochs=36 training.lr_scheduler_type=linear training.eval_strategy=no
+    DCN, sentiment: ["bcdcn-mastodon config.context_windows=[1,1,1] config.act_labels=[]"]
+    DCN, sentiment, never neutral:
+      ["bcdcn-mastodon-no-neutral config.context_windows=[1,1,1] config.act_labels=[]", [44.1, 36.0, 60.2]]
+    DCN, act: ["bcdcn-mastodon config.context_windows=[1,1,1] config.sentiment_labels=[]", null, 58.0]
+    CDCN, sentiment: ["bcdcn-mastodon config.act_labels=[]"]
+    CDCN, sentiment, never neutral: ["bcdcn-mastodon-no-neutral config.act_labels=[]", [44.7, 36.2, 60.7]]
+    CDCN, act: ["bcdcn-mastodon config.sentiment_labels=[]", null, 58.7]
+    BDCN: ["bcdcn-mastodon config.context_windows=[1,1,1]"]
+    BDCN, never neutral: ["bcdcn-mastodon-no-neutral config.context_windows=[1,1,1]", [45.6, 37.4, 61.8], 59.0]
+    BCDCN: [bcdcn-mastodon]
+    BCDCN, never neutral: [bcdcn-mastodon-no-neutral, [45.9, 38.2, 62.0], 59.4]
+    DARER, random word vectors:
+      - darer-mastodon training.num_train_epochs=36 training.lr_scheduler_type=linear training.eval_strategy=no
+    DARER, pretrained word vectors: [darer-mastodon-vectors, [59.6, 56.0, 63.3], 63.4]
+mastodon-long:
+  title: BiLSTM on Mastodon, trained for longer
+  note: >-
+    Both rows train for 100 epochs at a constant rate and keep the best on the development split, as DARER's authors do.
+    Both gain over the table above, and the linear head, which sees no context, draws level with the three-way BCDCN.
+    So BCDCN's lead over it in 36 epochs shows faster learning, and is no evidence that context helps.
   seeds: 5
   rows:
     Linear: [linear-mastodon]
-    DCN, sentiment: ["bcdcn-mastodon config.context_windows=[1,1,1] config.act_labels=[]", 44.1]
-    DCN, act: ["bcdcn-mastodon config.context_windows=[1,1,1] config.sentiment_labels=[]", null, 58.0]
-    CDCN, sentiment: ["bcdcn-mastodon config.act_labels=[]", 44.7]
-    CDCN, act: ["bcdcn-mastodon config.sentiment_labels=[]", null, 58.7]
-    BDCN: ["bcdcn-mastodon config.context_windows=[1,1,1]", 45.6, 59.0]
-    BCDCN: [bcdcn-mastodon, 45.9, 59.4]
     DARER, random word vectors: [darer-mastodon]
-    DARER, pretrained word vectors: [darer-mastodon-vectors, 59.6, 63.4]
 dailydialog:
   title: BiLSTM on DailyDialog
   note: >-
-    These runs take 20 epochs, where DARER's authors take 50, and the development split, with 3 turns of disgust and 11 of fear,
-    chooses among them poorly. With pretrained vectors and a correction for class priors, DARER does better:
+    Both rows keep the best of 20 epochs, where DARER's authors take 50. The development split, with 3 turns of disgust and 11 of
+    fear, chooses among them poorly. With pretrained vectors and a correction for class priors, DARER does better:
     see [`dailydialog-tiny`](../model_cards/dailydialog-tiny.md).
   seeds: 2
   rows:
@@ -37,6 +54,7 @@ bcdcn-ablations:
     the worst, and the position embedding does harm on both tasks. Channel interaction and learnt loss weights make no clear
     difference. The paper ran these on DailyDialog only.
   seeds: 5
+  series: ablations
   compare: true
   rows:
     BCDCN: [bcdcn-mastodon]
@@ -54,6 +72,7 @@ darer-ablations:
     None of the published losses shows. The one difference beyond the noise goes the other way: acts are better without the
     speaker graph.
   seeds: 5
+  series: ablations
   compare: true
   rows:
     DARER: [darer-mastodon-vectors, 59.6, 63.4]
@@ -68,6 +87,7 @@ darer-steps:
   title: DARER's steps on Mastodon
   note: No number of steps differs from the paper's 3 beyond the noise, not even none.
   seeds: 5
+  series: ablations
   compare: true
   rows:
     T=3: [darer-mastodon-vectors, 59.6, 63.4]
@@ -144,7 +164,6 @@ dailydialog-vectors:
 windows-mastodon:
   title: BCDCN's sweep over k and m, on Mastodon's development split
   seeds: 3
-  large: true
   split: validation
   rows:
     k=3,3,3, m=1: ["bcdcn-mastodon config.kernel_sizes=[3,3,3] config.context_windows=[1,1,1]"]
