@@ -105,9 +105,9 @@ def xdailydialog(tagger: Any) -> Figures:
         yield f"{language}: polarity, macro F1", macro_f1(polarity, [turn["sentiment"] for turn in tagged])
 
 
-def behaviour(tagger: Any) -> Figures:
+def behaviour(tagger: Any, file: str = "behaviour.jsonl") -> Figures:
     """A case passes if its last turn gets one of the acts and one of the sentiments that it allows."""
-    cases = list(map(json.loads, (HERE / "behaviour.jsonl").read_bytes().splitlines()))
+    cases = list(map(json.loads, (HERE / file).read_bytes().splitlines()))
     passed = defaultdict(list)
     for case, (*_, last) in zip(cases, tagger([case["turns"] for case in cases]), strict=True):
         passed[case["kind"]].append(
@@ -115,6 +115,10 @@ def behaviour(tagger: Any) -> Figures:
         )
     yield f"all {len(cases)} cases, % passed", 100 * np.mean(flat(passed.values()))
     yield from ((f"{kind}, % passed", 100 * np.mean(results)) for kind, results in passed.items())
+
+
+def behaviour_test(tagger: Any) -> Figures:
+    return behaviour(tagger, "behaviour-test.jsonl")
 
 
 def own(tagger: Any) -> Figures:
@@ -168,7 +172,7 @@ def unseen_test(tagger: Any) -> Figures:
     return unseen(tagger, "test")
 
 
-PARTS = {part.__name__: part for part in (maia, xdailydialog, behaviour, own, unseen, unseen_test)}
+PARTS = {part.__name__: part for part in (maia, xdailydialog, behaviour, behaviour_test, own, unseen, unseen_test)}
 
 if __name__ == "__main__":
     parser = ArgumentParser(description="Score a model on real conversations.")

@@ -41,10 +41,11 @@ def test_our_data_uses_those_labels():
     assert {turn["sentiment"] for turn in turns} == set(SENTIMENTS)
 
 
-def test_no_behaviour_case_is_in_the_written_data():
+@pytest.mark.parametrize("file", ["behaviour.jsonl", "behaviour-test.jsonl"])
+def test_no_behaviour_case_is_in_the_written_data(file):
     def wording(turns):
         return tuple(normalize(turn["text"]) for turn in turns)
 
     texts = [wording(dialogue["turns"]) for dialogue in WRITTEN]
     seen = {turns[start : start + size] for turns in texts for size in (1, 2, 3) for start in range(len(turns))}
-    assert [case for case in read(HERE / "behaviour.jsonl") if wording(case["turns"]) in seen] == []
+    assert [case for case in read(HERE / file) if wording(case["turns"]) in seen] == []

@@ -1,4 +1,5 @@
 # The settings of each stage of train.py. `shares` says how much of a batch's turns each source gives.
+# `start` names the model that a stage goes on from.
 start: &start
   encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   head: darer

@@ -59,3 +59,9 @@ def test_the_report_ranks_by_signals_where_it_has_the_full_context(command, buil
         row = json.loads(Path("d.jsonl").read_text().splitlines()[0])
         risks.append(row["risk"])
     assert (row["customer"], risks[1] - risks[0]) == ("Ana", pytest.approx(gap, abs=1e-3))
+
+
+def test_the_warning_says_why_a_dialogue_is_not_ranked(command, build, caplog):
+    build(polarity={"negative": -1, "positive": 1}).save_pretrained("polar")
+    command("report a.csv --model polar --output r.html --customer Bo --only Ana")
+    assert "their customer was not tagged" in caplog.text

@@ -423,3 +423,10 @@ def test_any_text_survives_in_the_pages_content(text):
     source = re.search('id="content">([^<]*)</script>\n<script type="module">', page.encode().decode())[1]
     content = json.loads(source)
     assert content["turns"]["text"] == content["tasks"][0]["labels"] == [content["speakers"][0]["name"]] == [text]
+
+
+def test_a_long_id_keeps_its_end_in_view(report, polarity):
+    page = report([{"id": "exports/" * 20 + "march.csv:42", "turns": [turn("No", sentiment="anger")]}], polarity)
+    assert page.texts(".id")
+    box, text = (page.run(f"document.querySelector('{at}').getBoundingClientRect().right") for at in (".id", ".id bdi"))
+    assert text == pytest.approx(box, abs=1)

@@ -2,7 +2,9 @@
 
 import logging
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from turntag.cli.options import add_tagging, add_units, load_tagger, reading, tag
 from turntag.data import atomic_file, check_output, check_path, read_dialogues, write_rows
@@ -60,9 +62,8 @@ def run(args: Namespace) -> None:
     with atomic_file(args.output) as file:
         file.write(render_report(tagged, config.polarity, customer=args.customer).encode())
     rows = summarize_dialogues(tagged, config.polarity, customer=args.customer)
-    if unranked := sum(row.get("rank", 1) is None for row in rows):
-        causes = "are in an unknown language, or their customer was not tagged"
-        logger.warning("%d of %d dialogues are not ranked: they %s.", unranked, len(rows), causes)
+    for cause, count in Counter(_why_unranked(row) for row in rows if row.get("rank", 1) is None).items():
+        logger.warning("%d of %d dialogues are not ranked: %s.", count, len(rows), cause)
     if args.dialogues:
         write_rows(rows, args.dialogues)
     if args.speakers:
@@ -70,3 +71,9 @@ def run(args: Namespace) -> None:
     if args.actions:
         write_rows(list_actions(tagged), args.actions)
     logger.info("Wrote %s", ", ".join([args.output, *tables]))
+
+
+def _why_unranked(row: dict[str, Any]) -> str:
+    if row["not_understood"]:
+        return "they are in a language that the model does not know"
+    return "their customer was not tagged. Add that speaker with --only"

@@ -16,10 +16,10 @@ _CODE_BLOCK = regex.compile(
 )
 _UNBROKEN = regex.compile(r"`[^`\n]++`|(?m:^) {0,3}\d{1,2}\.(?= )")  # Inline code, and a list item's number.
 _LINE_BREAK = regex.compile(r"\n(?=[ \t]*+[^\s\p{Ll}])|\n\n(?=\p{Ll})")  # One before a small letter only wraps a line.
-_END_MARK = regex.compile(r"[\p{Sentence_Terminal}…;](?!\p{Latin}|\d)")
+_PUNCTUATION = regex.compile(r"[\p{Sentence_Terminal}…;,،、，](?!\p{Latin}|\d)")
 _INNER_MARK = regex.compile(r"[\p{Sentence_Terminal};]\W{0,9}\w")
-# Ends that sentencex passes over: it takes `No.` for `number`, and reads on after `!!` to a small letter.
-_CHAT_END = regex.compile(r"(?:\b[Nn]o\.|[!?]{2}) (?=\p{L})")
+# Ends that sentencex passes over: it takes these words for abbreviations, and reads on after `!!` to a small letter.
+_CHAT_END = regex.compile(r"(?i)(?:\b(?:no|me|ok|mm|id|may|ill|sec|app|bien|mich|so|ore)\.|[!?]{2}) (?=\p{L})")
 _THAI_SPACE = regex.compile(r"(?<=\p{Thai}{8})(?<!ๆ) (?=\p{Thai}{6})")  # Thai has no full stop.
 _WORDED = regex.compile(r"[\p{L}\p{N}]")
 _RUN_ON = 400  # Characters. A longer sentence is speech whose punctuation is mostly missing.
@@ -45,7 +45,7 @@ def _prose_starts(text: str) -> Iterator[int]:
     starts = {0, *(found.end() for rule in (_LINE_BREAK, _CHAT_END, _THAI_SPACE) for found in rule.finditer(text))}
     for start, end in pairwise(sorted({*starts, len(text)})):
         starts.update(_marked_starts(text, start, end, language))
-    punctuated = _END_MARK.search(text)
+    punctuated = _PUNCTUATION.search(text)
     for start, end in pairwise(sorted({*starts, len(text)})):
         if not punctuated or end - start > _RUN_ON:
             starts.update(start + at for at in sentence_starts(text[start:end]))

@@ -9,7 +9,7 @@ function dialogueRow(dialogue, matches = null, pattern = null, settings = {}) {
       "span.title",
       {},
       dialogue.outcome != null && h("span.rank", {}, number(dialogue.index + 1)),
-      h("bdi.id", { title: dialogue.id }, dialogue.id),
+      h("span.id", { title: dialogue.id }, h("bdi", {}, dialogue.id)),
     ),
     outcomeChip(dialogue),
     h(
