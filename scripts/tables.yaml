@@ -163,6 +163,11 @@ dailydialog-vectors:
     DARER, pretrained word vectors: [darer-dailydialog-vectors, 53.4, 81.1]
 windows-mastodon:
   title: BCDCN's sweep over k and m, on Mastodon's development split
+  note: >-
+    k is each layer's kernel size, and m the window of turns that a kernel is generated from. Any window of more than one turn
+    gains 4 to 8 points on acts here; on the test split, BCDCN leads BDCN (m=1) by only 1 to 2. The size of the window or of the
+    kernel makes no clear difference, and no setting does for sentiment. The paper's choice, 3,5,7 for both, has the best mean of
+    the two tasks, within the noise of 108 turns. These rows have three sentiments.
   seeds: 3
   split: validation
   rows:
