@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from turntag.cli.options import add_tagging, load_tagger, reading
+from turntag.cli.options import add_tagging, load_tagger, reading, take_columns
 from turntag.data import Dialogue, label_counts, printable, read_dialogues, shared_dialogues
 from turntag.data.readers.columns import ALIASES, FIELDS
 from turntag.data.taught import gold_labels
@@ -23,8 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    taught = {field: name for field, name in args.column if args.model and field not in (*FIELDS, *ALIASES)}
-    args.column = [pair for pair in args.column if pair[0] not in taught]
+    taught = take_columns(args, lambda field: args.model and field not in (*FIELDS, *ALIASES))
     dialogues = list(read_dialogues(args.data, split=args.split, **reading(args)))
     if args.unseen:
         seen = set(shared_dialogues(read_dialogues(args.data, split="train", **reading(args)), dialogues))

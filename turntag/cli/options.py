@@ -3,7 +3,7 @@
 import gc
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -42,6 +42,13 @@ def reading(args: Namespace) -> dict[str, Any]:
         columns.setdefault(field, []).append(name)
     columns = {field: names if len(names) > 1 else names[0] for field, names in columns.items()}
     return {"columns": columns or None, "encoding": args.encoding}
+
+
+def take_columns(args: Namespace, is_taught: Callable[[str], bool]) -> dict[str, str]:
+    """Take the taught tasks' columns out of `--column`, since the readers do not know those fields."""
+    taught = {field: name for field, name in args.column if is_taught(field)}
+    args.column = [pair for pair in args.column if pair[0] not in taught]
+    return taught
 
 
 def add_model(parser: ArgumentParser, int8: bool = True) -> None:

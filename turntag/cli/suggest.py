@@ -4,7 +4,7 @@ import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from turntag.cli.options import add_model, add_reading, load_tagger, reading
+from turntag.cli.options import add_model, add_reading, load_tagger, reading, take_columns
 from turntag.data import check_output, read_dialogues, write_rows
 from turntag.data.speakers import check_speakers
 from turntag.data.taught import check_task_name
@@ -30,8 +30,7 @@ def run(args: Namespace) -> None:
     require(
         not Path(args.output).expanduser().is_file(), f"{args.output} exists, and may hold labels. Name a new file."
     )
-    column = dict(args.column).get(args.task)
-    args.column = [pair for pair in args.column if pair[0] != args.task]
+    column = take_columns(args, lambda field: field == args.task).get(args.task)
     dialogues = list(read_dialogues(args.files, **reading(args)))
     check_speakers(dialogues, args.only, "--only")
 
